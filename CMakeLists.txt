@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(oxide VERSION 0.1.0 LANGUAGES C CXX)
+
+option(OXIDE_BUILD_TESTS "Build the tests, samples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+include(scripts/cmake/Dependencies.cmake)
+
+add_subdirectory(device-lib)
+add_subdirectory(host-lib)
+add_subdirectory(plugin)
+
+if(OXIDE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

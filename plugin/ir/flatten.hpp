@@ -1,0 +1,32 @@
+// A kernel as one function in SSA form.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace llvm {
+class DILocation;
+class Function;
+class Instruction;
+}  // namespace llvm
+
+namespace oxide::ir {
+
+/// The most instructions that a flattened kernel may have.
+inline constexpr unsigned kMaxInstructions = 200'000;
+
+struct FlattenFailure {
+  const llvm::DILocation* where = nullptr;
+  std::string reason;
+};
+
+/// Inlines every call that has a body, other than primitives, and promotes locals to registers. It changes no other
+/// function, and removes no access to memory that threads may share. Fails on recursion or past `kMaxInstructions`,
+/// and leaves a valid function either way.
+std::optional<FlattenFailure> flatten(llvm::Function& kernel);
+
+/// Marks an instruction as lying in an `unsafe` region. What is inlined through a marked call is marked too.
+void mark_trusted(llvm::Instruction& instruction);
+bool is_trusted(const llvm::Instruction& instruction);
+
+}  // namespace oxide::ir
