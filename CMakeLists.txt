@@ -14,7 +14,9 @@ endif()
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
 include(scripts/cmake/Dependencies.cmake)
+include(scripts/cmake/BuildTree.cmake)
 
+add_subdirectory(plugin/manifest)
 add_subdirectory(device-lib)
 add_subdirectory(host-lib)
 add_subdirectory(plugin)

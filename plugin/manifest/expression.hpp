@@ -8,6 +8,10 @@
 
 namespace oxide::manifest {
 
+/// The longest text that parses, in bytes, and the tallest tree.
+inline constexpr std::size_t kMaxExpressionLength = 8192;
+inline constexpr unsigned kMaxExpressionDepth = 256;
+
 struct Expression {
   enum class Kind {
     Number,
@@ -27,6 +31,7 @@ struct Expression {
     GreaterEqual,
     Equal,
     NotEqual,
+    /// As in C++, the right operand counts only where the left one leaves the answer open.
     And,
     Or,
   };
@@ -40,6 +45,7 @@ struct Expression {
 /// Throws std::invalid_argument, naming the place and the cause.
 Expression parse_expression(std::string_view text);
 
+/// With no more parentheses than it takes to parse back to the same tree.
 std::string to_string(const Expression& expression);
 
 }  // namespace oxide::manifest

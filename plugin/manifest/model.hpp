@@ -90,10 +90,45 @@ struct Kernel {
   Contract contract;
   Verdict verdict = Verdict::Unproven;
   std::vector<UnsafeRegion> unsafe;
+  /// How many bounds checks the machine code still makes, once there is machine code.
+  std::optional<std::uint32_t> remaining_checks;
+};
+
+struct Field {
+  std::string name;
+  /// From the start of its struct.
+  std::uint32_t offset = 0;
+};
+
+/// A struct or enum of the user's that a parameter or a constant names, as the device lays it out.
+struct Type {
+  /// Fully qualified.
+  std::string name;
+  /// The plain header that defines it, by the path under which the compiler opened it.
+  std::string header;
+  std::uint32_t size = 0;
+  std::uint32_t alignment = 1;
+  /// Its own public members, other than bit-fields.
+  std::vector<Field> fields;
+};
+
+/// A variable in constant memory, which the host may set.
+struct Constant {
+  std::string name;
+  std::string symbol;
+  std::string doc;
+  /// The fully qualified type of the value, or of an array's elements.
+  std::string type;
+  /// How many elements an array has.
+  std::optional<std::uint32_t> count;
+  /// Of the whole variable.
+  std::uint32_t size = 0;
 };
 
 struct Manifest {
   std::vector<Kernel> kernels;
+  std::vector<Type> types;
+  std::vector<Constant> constants;
 };
 
 }  // namespace oxide::manifest

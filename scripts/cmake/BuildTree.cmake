@@ -1,0 +1,13 @@
+# The oxide command finds its headers and libraries beside itself, so the build tree is laid out like an installed one.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/include)
+foreach(folder IN ITEMS ${PROJECT_SOURCE_DIR}/device-lib/include ${PROJECT_SOURCE_DIR}/host-lib/include)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.hpp)
+  foreach(header IN LISTS headers)
+    cmake_path(GET header PARENT_PATH parent)
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/${parent})
+    file(CREATE_LINK ${folder}/${header} ${PROJECT_BINARY_DIR}/include/${header} SYMBOLIC)
+  endforeach()
+endforeach()
