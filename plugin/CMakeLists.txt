@@ -8,3 +8,4 @@ endfunction()
 
 oxide_plugin_part(ir oxide_llvm)
 oxide_plugin_part(prover oxide_llvm ${OXIDE_Z3_LIBRARY})
+add_subdirectory(cli)
