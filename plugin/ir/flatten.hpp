@@ -1,6 +1,7 @@
 // A kernel as one function in SSA form.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -22,8 +23,16 @@ struct FlattenFailure {
 
 /// Inlines every call that has a body, other than primitives, and promotes locals to registers. It changes no other
 /// function, and removes no access to memory that threads may share. Fails on recursion or past `kMaxInstructions`,
-/// and leaves a valid function either way.
-std::optional<FlattenFailure> flatten(llvm::Function& kernel);
+/// and leaves a valid function either way. `before_promotion` sees the locals while they are still in memory, and
+/// is called again as pointers to them become known.
+std::optional<FlattenFailure> flatten(llvm::Function& kernel,
+                                      const std::function<void(llvm::Function&)>& before_promotion = {});
+
+/// Moves structs and arrays with constant indices into registers.
+void split_aggregates(llvm::Function& function);
+
+/// Folds constant values and branches. Unlike LLVM's simplifiers, it draws nothing from undefined behaviour.
+void fold_constants(llvm::Function& function);
 
 /// Marks an instruction as lying in an `unsafe` region. What is inlined through a marked call is marked too.
 void mark_trusted(llvm::Instruction& instruction);

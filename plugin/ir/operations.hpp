@@ -6,8 +6,6 @@
 namespace llvm {
 class CallBase;
 class Function;
-class StringRef;
-class Value;
 }  // namespace llvm
 
 namespace oxide::ir {
@@ -76,7 +74,7 @@ enum class Op {
   /// (pointer, uint32 bytes) -> pointer: a read-only object whose ordering the library's trusted interior vouches for.
   Guarded,
 
-  // `cp.async`, as intrinsics or PTX: (destination, source, bytes[, source bytes]), (), and (pending). See `bytes`.
+  // `cp.async`, as intrinsics: (destination, source[, source bytes]), (), and (pending). See `bytes`.
   CopyAsync,
   CopyAsyncCommit,
   CopyAsyncWait,
@@ -132,7 +130,7 @@ bool is_primitive(const llvm::Function& function);
 bool is_marker(Op op);
 
 /// Rewrites the inline PTX and NVVM intrinsics that have an equivalent in plain IR (loads, stores, atomics, fences,
-/// special registers, address conversions, shuffles, barriers), and gives `cp.async` generic pointers.
+/// special registers, address conversions, shuffles, barriers, `cp.async`), and libdevice's integer functions.
 /// Cache hints are lost, so this is for the prover and the CPU executor, not for code that a GPU runs.
 void normalize(llvm::Function& function);
 

@@ -1,4 +1,4 @@
-// Proves one flattened kernel free of races, divergence and out-of-bounds access. Prints nothing.
+// Proves one kernel free of races, divergence and out-of-bounds access. Prints nothing.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +23,7 @@ enum class Dialect {
 };
 
 struct Task {
-  /// Flattened by `ir::flatten`, with line tables and value names. The prover rewrites it.
+  /// Unoptimised, with line tables and value names. The prover flattens and rewrites it.
   llvm::Function& function;
   /// One `Param` for each argument of the function. Its contract holds the declared `block` and `expects`.
   const manifest::Kernel& kernel;
