@@ -8,4 +8,5 @@ endfunction()
 
 oxide_plugin_part(ir oxide_llvm)
 oxide_plugin_part(prover oxide_llvm ${OXIDE_Z3_LIBRARY})
+add_subdirectory(lowering)
 add_subdirectory(cli)

@@ -1,0 +1,31 @@
+// Finds the manifest's scalars and regions among the arguments of a flattened kernel.
+#pragma once
+
+#include <optional>
+
+namespace llvm {
+class Function;
+class IRBuilderBase;
+class Value;
+}  // namespace llvm
+
+namespace oxide::manifest {
+struct Kernel;
+struct Scalar;
+}  // namespace oxide::manifest
+
+namespace oxide::lowering {
+
+/// For a builder at the kernel's entry. Null if the argument is not held as an integer or in memory.
+llvm::Value* load_scalar(llvm::IRBuilderBase& builder, llvm::Function& function, const manifest::Kernel& kernel,
+                         const manifest::Scalar& scalar);
+
+/// Gives each struct argument a local copy that SROA can split, so that its fields are read once, at the entry.
+/// In the copy, a slice's pointer is known to be global and its length to be small. A struct whose address matters
+/// stays as it is.
+void expose_arguments(llvm::Function& function, const manifest::Kernel& kernel);
+
+/// The position in `Kernel::regions` of the pointer that `expose_arguments` read.
+std::optional<unsigned> region_of(const llvm::Value& pointer);
+
+}  // namespace oxide::lowering
