@@ -33,8 +33,12 @@ __attribute__((device)) void async_reads(std::uint32_t queue, const void* pointe
 __attribute__((device)) void async_commit(std::uint32_t queue) noexcept;
 __attribute__((device)) void async_wait(std::uint32_t queue, std::uint32_t pending) noexcept;
 
+/// For the whole kernel, only a trusted interior of the library may touch these bytes.
+__attribute__((device)) void reserves(const void* pointer, std::uint32_t bytes) noexcept;
 /// Returns `pointer` as a read-only object whose ordering the library's trusted interior vouches for.
 __attribute__((device)) const void* guarded(const void* pointer, std::uint32_t bytes) noexcept;
+/// Ends that object. No asynchronous read of it may be pending.
+__attribute__((device)) void released(const void* pointer) noexcept;
 
 }  // namespace oxide::primitive
 

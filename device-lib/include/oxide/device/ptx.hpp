@@ -3,7 +3,20 @@
 
 #include <oxide/device/markers.hpp>
 
+// An `asm` statement cannot take a pack, so one with many registers always has 128 and names only those it needs.
+#define OXIDE_REPEAT_4(f, i) f(i), f((i) + 1), f((i) + 2), f((i) + 3)
+#define OXIDE_REPEAT_16(f, i) \
+  OXIDE_REPEAT_4(f, i), OXIDE_REPEAT_4(f, (i) + 4), OXIDE_REPEAT_4(f, (i) + 8), OXIDE_REPEAT_4(f, (i) + 12)
+#define OXIDE_REPEAT_64(f, i) \
+  OXIDE_REPEAT_16(f, i), OXIDE_REPEAT_16(f, (i) + 16), OXIDE_REPEAT_16(f, (i) + 32), OXIDE_REPEAT_16(f, (i) + 48)
+#define OXIDE_REPEAT_128(f) OXIDE_REPEAT_64(f, 0), OXIDE_REPEAT_64(f, 64)
+
 namespace oxide::detail {
+
+/// The list `{%0, %1, ...}`.
+struct Operands {
+  std::size_t count;
+};
 
 /// The text of an `asm` statement, joined at compile time from strings and numbers.
 class Ptx {
@@ -16,6 +29,14 @@ class Ptx {
   constexpr const char* data() const { return text_; }
   constexpr std::size_t size() const { return size_; }
 
+ private:
+  constexpr void append(Operands operands) {
+    for (std::size_t i = 0; i < operands.count; ++i) {
+      append(i == 0 ? "{%" : ", %");
+      append(i);
+    }
+    append("}");
+  }
   constexpr void append(const char* part) {
     while (*part != '\0') text_[size_++] = *part++;
   }
@@ -24,8 +45,7 @@ class Ptx {
     text_[size_++] = static_cast<char>('0' + number % 10);
   }
 
- private:
-  char text_[1024]{};
+  char text_[1280]{};
   std::size_t size_ = 0;
 };
 

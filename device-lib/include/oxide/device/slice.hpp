@@ -14,6 +14,10 @@ struct SliceFactory {
   OXIDE_INLINE static Slice<T> make(T* pointer, std::size_t length) {
     return Slice<T>(pointer, length);
   }
+  template <class T>
+  OXIDE_INLINE static T* pointer(Slice<T> slice) {
+    return slice.pointer_;
+  }
 };
 
 /// Traps unless `count` elements from `offset` lie within `length`, without overflowing.
@@ -117,7 +121,7 @@ class OXIDE_MARK("slice") Slice {
 
 /// One thread's element of a `DisjointSlice`. It tests false when out of range, and then traps if it is used.
 template <class T>
-class Slot {
+class DisjointSlot {
  public:
   OXIDE_INLINE explicit operator bool() const { return in_row_ && index_ < elements_.len(); }
   OXIDE_INLINE std::size_t index() const { return index_; }
@@ -131,7 +135,7 @@ class Slot {
  private:
   template <class U, class Space>
   friend class DisjointSlice;
-  OXIDE_INLINE Slot(Slice<T> elements, std::size_t index, bool in_row)
+  OXIDE_INLINE DisjointSlot(Slice<T> elements, std::size_t index, bool in_row)
       : elements_(elements), index_(index), in_row_(in_row) {}
 
   Slice<T> elements_;
@@ -148,13 +152,15 @@ class OXIDE_MARK("disjoint_slice") DisjointSlice {
   __attribute__((always_inline)) constexpr std::size_t len() const { return length_; }
   __attribute__((always_inline)) constexpr bool is_empty() const { return length_ == 0; }
 
-  OXIDE_INLINE Slot<T> get_mut(ThreadIndex<Space> index) const { return Slot<T>(elements(), index.get(), true); }
-  OXIDE_INLINE Slot<T> get_mut(MaybeIndex<Space> index) const {
-    return Slot<T>(elements(), index.index_.get(), index.has_value());
+  OXIDE_INLINE DisjointSlot<T> get_mut(ThreadIndex<Space> index) const {
+    return DisjointSlot<T>(elements(), index.get(), true);
+  }
+  OXIDE_INLINE DisjointSlot<T> get_mut(MaybeIndex<Space> index) const {
+    return DisjointSlot<T>(elements(), index.index_.get(), index.has_value());
   }
 
   /// The element at this thread's own index.
-  OXIDE_INLINE Slot<T> get_mut_indexed() const {
+  OXIDE_INLINE DisjointSlot<T> get_mut_indexed() const {
     static_assert(!__is_same(Space, Runtime2DIndex), "write get_mut(thread::index_2d_runtime(stride))");
     if constexpr (__is_same(Space, Index1D)) {
       return get_mut(thread::index_1d());
