@@ -15,6 +15,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
 include(scripts/cmake/Dependencies.cmake)
 include(scripts/cmake/BuildTree.cmake)
+include(scripts/cmake/OxideModule.cmake)
 
 add_subdirectory(plugin/manifest)
 add_subdirectory(device-lib)

@@ -1,6 +1,8 @@
 # The oxide command finds its headers and libraries beside itself, so the build tree is laid out like an installed one.
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# A generator expression keeps generators with several configurations from adding a folder for each.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/include)
 foreach(folder IN ITEMS ${PROJECT_SOURCE_DIR}/device-lib/include ${PROJECT_SOURCE_DIR}/host-lib/include)

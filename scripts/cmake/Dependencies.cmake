@@ -1,6 +1,7 @@
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CUDAToolkit 13 REQUIRED)
+cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH OXIDE_CUDA_ROOT)
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(Threads REQUIRED)
 find_library(OXIDE_CLANG_LIBRARY clang-cpp HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
