@@ -5,7 +5,7 @@ set_target_properties(oxide_cli PROPERTIES
   OUTPUT_NAME oxide
   RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>
   OXIDE_CUDA_ROOT ${OXIDE_CUDA_ROOT})
-target_link_libraries(oxide_cli PRIVATE oxide_manifest oxide_clang nlohmann_json::nlohmann_json)
+target_link_libraries(oxide_cli PRIVATE oxide_compiler nlohmann_json::nlohmann_json)
 
 set_source_files_properties(toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
   "OXIDE_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\";OXIDE_CUDA_ROOT=\"${OXIDE_CUDA_ROOT}\"")

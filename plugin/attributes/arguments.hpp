@@ -1,0 +1,20 @@
+// The values of an attribute's integer arguments.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace clang {
+class Expr;
+class FunctionDecl;
+class Sema;
+}  // namespace clang
+
+namespace oxide::attributes {
+
+/// Evaluates an argument of an attribute on `function`, with the function's template arguments put in.
+/// Nothing, if it is not an integer constant of 64 bits.
+std::optional<std::int64_t> integer_argument(clang::Sema& sema, const clang::FunctionDecl& function,
+                                             clang::Expr& argument);
+
+}  // namespace oxide::attributes
