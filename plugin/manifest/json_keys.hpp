@@ -77,6 +77,7 @@ void list_keys(Kernel& kernel, auto&& key) {
   key("launch_bounds", kernel.launch_bounds);
   key("cluster", kernel.cluster);
   key("cooperative", kernel.cooperative);
+  key("writes_globals", kernel.writes_globals);
   key("contract", kernel.contract);
   key("verdict", kernel.verdict);
   key("unsafe", kernel.unsafe);

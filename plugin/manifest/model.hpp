@@ -87,6 +87,8 @@ struct Kernel {
   std::optional<LaunchBounds> launch_bounds;
   std::optional<Extents> cluster;
   bool cooperative = false;
+  /// Whether it may write a device global, so that the launcher orders it with the module's other launches.
+  bool writes_globals = false;
   Contract contract;
   Verdict verdict = Verdict::Unproven;
   std::vector<UnsafeRegion> unsafe;
