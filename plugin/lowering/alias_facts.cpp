@@ -65,4 +65,6 @@ void add_alias_facts(Function& function, const manifest::Kernel& kernel) {
   }
 }
 
+bool is_slice_access(const Instruction& instruction) { return instruction.hasMetadata(LLVMContext::MD_alias_scope); }
+
 }  // namespace oxide::lowering

@@ -1,8 +1,6 @@
 #include "lowering/check.hpp"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 namespace oxide::lowering {
@@ -66,17 +64,6 @@ bool erase_passed_checks(Function& function) {
     erased = true;
   }
   return erased;
-}
-
-void make_checked_arithmetic_wrap(Function& function) {
-  SetVector<Value*> sources;
-  for (const Check& check : checks_in(function)) sources.insert(check[Check::kCondition]);
-  for (std::size_t next = 0; next < sources.size(); ++next) {
-    auto* instruction = dyn_cast<Instruction>(sources[next]);
-    if (!instruction || !instruction->getType()->isIntegerTy() || instruction->mayReadFromMemory()) continue;
-    if (isa<OverflowingBinaryOperator>(instruction)) instruction->dropPoisonGeneratingFlags();
-    sources.insert_range(instruction->operand_values());
-  }
 }
 
 }  // namespace oxide::lowering

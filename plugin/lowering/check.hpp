@@ -48,8 +48,4 @@ std::vector<Check> checks_in(llvm::Function& function);
 /// Erases the checks whose condition the optimiser has found true. Says whether there were any.
 bool erase_passed_checks(llvm::Function& function);
 
-/// The optimiser may give an overflowed signed index one value in its check and another in its address. This makes the
-/// arithmetic behind each remaining check wrap, so that the two agree.
-void make_checked_arithmetic_wrap(llvm::Function& function);
-
 }  // namespace oxide::lowering

@@ -14,10 +14,12 @@
 #include "lowering/alias_facts.hpp"
 #include "lowering/arguments.hpp"
 #include "lowering/check.hpp"
+#include "lowering/check_removal.hpp"
 #include "lowering/contract_facts.hpp"
 #include "lowering/directives.hpp"
 #include "lowering/fault_path.hpp"
 #include "lowering/markers.hpp"
+#include "lowering/unrolling.hpp"
 #include "manifest/model.hpp"
 
 namespace oxide::lowering {
@@ -103,14 +105,14 @@ void register_gpu_passes(PassBuilder& builder, const std::shared_ptr<Manifest>& 
     passes.addPass(createModuleToFunctionPassAdaptor(simplification()));
     passes.addPass(Step<Module>([=](Module& module) {
       for_each_kernel(module, *manifest, add_alias_facts);
-      for (Function& function : module) {
-        make_checked_arithmetic_wrap(function);
-      }
+      for (Function& function : module) remove_checks(function);
       return true;
     }));
   });
   builder.registerPeepholeEPCallback(
       [](FunctionPassManager& passes, OptimizationLevel) { passes.addPass(Step<Function>(erase_passed_checks)); });
+  builder.registerVectorizerStartEPCallback(
+      [](FunctionPassManager& passes, OptimizationLevel) { passes.addPass(RequestUnrolling()); });
   builder.registerOptimizerLastEPCallback([manifest](ModulePassManager& passes, OptimizationLevel, ThinOrFullLTOPhase) {
     passes.addPass(Step<Module>([=](Module& module) { return finish(module, *manifest); }));
     passes.addPass(createModuleToFunctionPassAdaptor(ADCEPass()));

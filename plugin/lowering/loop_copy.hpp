@@ -1,0 +1,17 @@
+// Two copies of a loop, and a branch between them.
+#pragma once
+
+namespace llvm {
+class DominatorTree;
+class Loop;
+class LoopInfo;
+class Value;
+}  // namespace llvm
+
+namespace oxide::lowering {
+
+/// Makes `loop`, which is in simplified form, run only if `condition` holds, and returns the copy that runs otherwise.
+/// The copy is taken to be rare, so it is kept small. `dominators` is out of date afterwards.
+llvm::Loop* copy_loop(llvm::Loop& loop, llvm::Value* condition, llvm::DominatorTree& dominators, llvm::LoopInfo& loops);
+
+}  // namespace oxide::lowering

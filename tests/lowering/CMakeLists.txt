@@ -1,0 +1,31 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+set(compile_for_gpu
+    ${LLVM_TOOLS_BINARY_DIR}/clang++ -std=c++20 -fplugin=$<TARGET_FILE:oxide_plugin> --cuda-device-only
+    --cuda-gpu-arch=sm_90 --cuda-path=${OXIDE_CUDA_ROOT} -w -nocudainc
+    -I${PROJECT_SOURCE_DIR}/device-lib/include)
+
+# The final IR of a source's kernels, as written and optimised.
+function(add_bitcode name source)
+  foreach(level O0 O3)
+    add_custom_command(
+      OUTPUT ${name}.${level}.bc
+      COMMAND ${compile_for_gpu} -${level} ${ARGN} -emit-llvm -c ${source} -o ${name}.${level}.bc
+      DEPENDS oxide_plugin ${source}
+      VERBATIM)
+    target_sources(lowering_test PRIVATE ${name}.${level}.bc)
+  endforeach()
+endfunction()
+
+add_executable(lowering_test checks_test.cpp emulator.cpp)
+target_link_libraries(lowering_test PRIVATE oxide_test_main oxide_ir oxide_manifest)
+target_compile_definitions(lowering_test PRIVATE OXIDE_BITCODE_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+add_test(NAME lowering.checks COMMAND lowering_test)
+
+add_custom_command(
+  OUTPUT random.cu
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/random_loops.py random.cu 120 1
+  DEPENDS random_loops.py
+  VERBATIM)
+add_bitcode(loops ${CMAKE_CURRENT_SOURCE_DIR}/loops.cu)
+add_bitcode(random ${CMAKE_CURRENT_BINARY_DIR}/random.cu -fwrapv)
