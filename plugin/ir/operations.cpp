@@ -29,6 +29,8 @@ constexpr Row kPrimitives[] = {
     {"async_writes", {Op::AsyncWrites}},
     {"async_commit", {Op::AsyncCommit}},
     {"async_wait", {Op::AsyncWait}},
+    {"reserves", {Op::Reserves}},
+    {"released", {Op::Released}},
     {"guarded", {Op::Guarded}},
     {"cluster_sync", {Op::ClusterSync}},
     {"grid_sync", {Op::GridSync}},

@@ -71,6 +71,10 @@ enum class Op {
   AsyncCommit,
   /// (uint32 queue, uint32 pending): all but the newest `pending` groups are over.
   AsyncWait,
+  /// (pointer, uint32 bytes): for the whole kernel, only a trusted interior may touch these bytes.
+  Reserves,
+  /// (pointer): ends the object that `Guarded` returned. No asynchronous read of it may be pending.
+  Released,
   /// (pointer, uint32 bytes) -> pointer: a read-only object whose ordering the library's trusted interior vouches for.
   Guarded,
 

@@ -38,7 +38,9 @@ inline namespace tma {
 
 /// As an element type, asks for tiles whose 16-byte pieces are permuted as tensor cores want them.
 template <class T>
-struct Swizzled;
+struct Swizzled {
+  T element;
+};
 
 }  // namespace tma
 

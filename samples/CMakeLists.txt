@@ -1,0 +1,16 @@
+# oxide_add_sample(ARCHITECTURES ... [LIBRARIES ...]): builds this folder's kernels.cu and main.cpp, and tests the result.
+function(oxide_add_sample)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "ARCHITECTURES;LIBRARIES")
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
+  oxide_add_module(sample_${name}_kernels NAME kernels SOURCES kernels.cu ARCHITECTURES ${arg_ARCHITECTURES})
+  add_executable(sample_${name} main.cpp)
+  target_link_libraries(sample_${name} PRIVATE sample_${name}_kernels ${arg_LIBRARIES})
+  add_test(NAME sample_${name} COMMAND sample_${name})
+  set_tests_properties(sample_${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
+endfunction()
+
+file(GLOB samples CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(sample IN LISTS samples)
+  cmake_path(GET sample PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

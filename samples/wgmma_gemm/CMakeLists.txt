@@ -1,0 +1,1 @@
+oxide_add_sample(ARCHITECTURES 90a)
