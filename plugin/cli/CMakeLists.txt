@@ -6,6 +6,8 @@ set_target_properties(oxide_cli PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>
   OXIDE_CUDA_ROOT ${OXIDE_CUDA_ROOT})
 target_link_libraries(oxide_cli PRIVATE oxide_compiler nlohmann_json::nlohmann_json)
+target_include_directories(oxide_cli PRIVATE ${PROJECT_SOURCE_DIR}/host-lib/include)
+target_include_directories(oxide_cli SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
 set_source_files_properties(toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
   "OXIDE_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\";OXIDE_CUDA_ROOT=\"${OXIDE_CUDA_ROOT}\"")

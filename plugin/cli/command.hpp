@@ -3,12 +3,20 @@
 
 #include <llvm/Support/CommandLine.h>
 
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace oxide::cli {
 
 enum ExitStatus : int { kSuccess = 0, kKernelErrors = 1, kFailure = 2 };
+
+/// Clang refused a file. `what()` holds its diagnostics, ready to print.
+struct CompileError : std::runtime_error {
+  CompileError(const std::string& log, ExitStatus exit_status) : runtime_error(log), status(exit_status) {}
+
+  ExitStatus status;
+};
 
 /// The arguments after `--`.
 using TrailingArguments = std::vector<std::string>;

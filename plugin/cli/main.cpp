@@ -52,6 +52,9 @@ int main(int argc, const char** argv) {
   llvm::setBugReportMsg("This is a fault in oxide. Please report it, with the source file and the lines below.\n");
   try {
     return oxide::cli::dispatch({argv, argv + argc});
+  } catch (const oxide::cli::CompileError& error) {
+    llvm::errs() << error.what();
+    return error.status;
   } catch (const std::exception& error) {
     llvm::WithColor::error(llvm::errs(), "oxide") << error.what() << "\n";
     return oxide::cli::kFailure;

@@ -13,3 +13,6 @@ foreach(folder IN ITEMS ${PROJECT_SOURCE_DIR}/device-lib/include ${PROJECT_SOURC
     file(CREATE_LINK ${folder}/${header} ${PROJECT_BINARY_DIR}/include/${header} SYMBOLIC)
   endforeach()
 endforeach()
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/oxide)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/starter ${PROJECT_BINARY_DIR}/share/oxide/starter SYMBOLIC)

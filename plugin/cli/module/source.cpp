@@ -1,0 +1,105 @@
+#include "cli/module/source.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include "cli/module/device_functions.hpp"
+#include "cli/module/names.hpp"
+#include "cli/toolchain.hpp"
+#include "frontend/compile.hpp"
+
+namespace oxide::cli {
+
+namespace fs = std::filesystem;
+
+SourceCompiler::SourceCompiler(const SourceSettings& settings, const TemporaryFolder& scratch)
+    : settings_(settings), scratch_(scratch) {
+  require_cuda_toolkit();
+}
+
+Compilation SourceCompiler::run_clang(const fs::path& source, const std::string& architecture,
+                                      const CommandLine& flags) const {
+  const fs::path output = scratch_.new_path(".out");
+  const fs::path rules = scratch_.new_path(".d");
+  CommandLine command{llvm_tool("clang++")};
+  append(command, kernel_flags(architecture));
+  append(command, flags);
+  // Plain CUDA expects its headers without asking for them.
+  if (read_file(source).find("oxide") == std::string::npos) append(command, {"-include", "oxide/cuda.hpp"});
+  if (llvm::errs().has_colors()) command.emplace_back("-fcolor-diagnostics");
+  append(command, settings_.clang_flags);
+  // Clang would otherwise derive the names of some symbols from the temporary output's.
+  append(command, {"-cuid=" + source.string(), "-MD", "-MF", rules, "-MQ", settings_.rule_target, "-o", output});
+  command.push_back(as_operand(source));
+
+  frontend::Outcome outcome = frontend::compile(command);
+  if (outcome.status != frontend::Status::Success) {
+    throw CompileError(outcome.log, outcome.status == frontend::Status::KernelErrors ? kKernelErrors : kFailure);
+  }
+  return {.manifest = *outcome.report.manifest,
+          .output = output,
+          .warnings = std::move(outcome.log),
+          .make_rules = read_file(rules),
+          .has_host_code = outcome.report.has_host_code};
+}
+
+CommandLine SourceCompiler::device_flags(bool unoptimised_bitcode) const {
+  CommandLine flags{"--cuda-device-only", settings_.debug ? "-O0" : "-O3"};
+  if (settings_.debug) flags.emplace_back("-g");
+  if (!unoptimised_bitcode) {
+    flags.emplace_back("-S");
+    return flags;
+  }
+  if (!settings_.debug) flags.emplace_back("-gline-tables-only");
+  append(flags, {"-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
+  return flags;
+}
+
+Compilation SourceCompiler::compile_device(const fs::path& source, const Target& target) const {
+  Compilation compilation = run_clang(source, target.architecture, device_flags(target.is_cpu));
+  if (undefined_functions(compilation.output).empty()) return compilation;
+  return compile_with_neighbours(source, target);
+}
+
+Compilation SourceCompiler::compile_with_neighbours(const fs::path& source, const Target& target) const {
+  std::vector<fs::path> neighbours;
+  std::string make_rules;
+  for (const fs::path& neighbour : settings_.neighbours) {
+    if (neighbour == source) continue;
+    const Compilation compiled = run_clang(neighbour, target.architecture, device_flags(true));
+    neighbours.push_back(compiled.output);
+    make_rules += compiled.make_rules;
+  }
+  const fs::path library = scratch_.new_path(".bc");
+  write_file(library, gather_device_functions(neighbours));
+
+  CommandLine flags = device_flags(target.is_cpu);
+  append(flags, {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", library});
+  Compilation compilation = run_clang(source, target.architecture, flags);
+  if (const auto missing = undefined_functions(compilation.output); !missing.empty()) {
+    throw std::runtime_error("'" + source.string() + "' calls the device function '" + missing.front() +
+                             "', which none of the given CUDA files defines; add the file that does");
+  }
+  compilation.make_rules += make_rules;
+  return compilation;
+}
+
+Compilation SourceCompiler::compile_host(const fs::path& source, const std::string& architecture,
+                                         const std::string& module_name) const {
+  // Clang registers kernels only if it has a GPU binary to embed, but an empty one will do.
+  return run_clang(
+      source, architecture,
+      {"--cuda-host-only", "-c", "-fPIC", settings_.debug ? "-g" : "-O2",
+       "-DOXIDE_SOURCE_MODULE=" + image_symbol(module_name), "-include", "oxide/host/source_registration.hpp",
+       "-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/null"});
+}
+
+Assembly SourceCompiler::assemble(const fs::path& ptx, const std::string& architecture) const {
+  const fs::path cubin = scratch_.new_path(".cubin");
+  CommandLine command{cuda_root() / "bin/ptxas", "--verbose", "--gpu-name=" + architecture, "-o", cubin, ptx};
+  if (settings_.debug) append(command, {"--device-debug", "--dont-merge-basicblocks", "--return-at-end"});
+  std::string statistics = run_tool(command, "assembling for " + architecture, scratch_);
+  return {.cubin = read_file(cubin), .statistics = std::move(statistics)};
+}
+
+}  // namespace oxide::cli

@@ -1,0 +1,67 @@
+// Clang and ptxas on one kernel file.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/process.hpp"
+#include "manifest/model.hpp"
+
+namespace oxide::cli {
+
+struct SourceSettings {
+  CommandLine clang_flags;
+  /// Optimises nothing, and keeps variables for a debugger.
+  bool debug = false;
+  /// Where the device functions that a file only declares may be defined.
+  std::vector<std::filesystem::path> neighbours;
+  /// The target of the make rules that list each compilation's headers.
+  std::string rule_target = "module";
+};
+
+struct Target {
+  std::string architecture;
+  /// The CPU executor runs the device code of that architecture.
+  bool is_cpu = false;
+};
+
+struct Compilation {
+  manifest::Manifest manifest;
+  /// PTX, bitcode for the CPU, or the host side's object.
+  std::filesystem::path output;
+  std::string warnings;
+  std::string make_rules;
+  bool has_host_code = false;
+};
+
+struct Assembly {
+  std::string cubin;
+  /// What ptxas says of each function's registers and memory.
+  std::string statistics;
+};
+
+/// Its methods may be called from several threads at once.
+class SourceCompiler {
+ public:
+  SourceCompiler(const SourceSettings& settings, const TemporaryFolder& scratch);
+
+  /// Proves the file's kernels and compiles its device side.
+  Compilation compile_device(const std::filesystem::path& source, const Target& target) const;
+  /// Compiles the host side, whose `oxide::launch` finds its kernels in this module.
+  Compilation compile_host(const std::filesystem::path& source, const std::string& architecture,
+                           const std::string& module_name) const;
+  Assembly assemble(const std::filesystem::path& ptx, const std::string& architecture) const;
+
+ private:
+  Compilation run_clang(const std::filesystem::path& source, const std::string& architecture,
+                        const CommandLine& flags) const;
+  CommandLine device_flags(bool unoptimised_bitcode) const;
+  Compilation compile_with_neighbours(const std::filesystem::path& source, const Target& target) const;
+
+  const SourceSettings& settings_;
+  const TemporaryFolder& scratch_;
+};
+
+}  // namespace oxide::cli

@@ -1,0 +1,8 @@
+#include <oxide/device.hpp>
+using namespace oxide;
+
+/// y = a * x + y, element by element.
+[[oxide::kernel]]
+void saxpy(float a, Slice<const float> x, DisjointSlice<float> y) {
+  if (auto slot = y.get_mut_indexed()) *slot += a * x[slot.index()];
+}
