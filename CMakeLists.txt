@@ -26,3 +26,7 @@ if(OXIDE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(scripts/cmake/Install.cmake)
+endif()
