@@ -25,6 +25,7 @@ add_subdirectory(plugin)
 if(OXIDE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(samples)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
