@@ -8,3 +8,5 @@ target_include_directories(oxide_host
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(oxide_host SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(oxide_host PUBLIC oxide_device PRIVATE oxide_manifest Threads::Threads ${CMAKE_DL_LIBS})
+
+add_subdirectory(cpu)

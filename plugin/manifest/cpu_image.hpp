@@ -10,6 +10,12 @@ namespace oxide::cpu {
 
 inline constexpr std::uint64_t kImageVersion = 1;
 
+/// Of each block's shared memory, and of a module's globals.
+inline constexpr std::uint64_t kMemoryAlignment = 1024;
+
+/// The queues of `AsyncCommit` and `AsyncWait` that the executor's own copies are in.
+enum Queue : std::uint32_t { kCopyQueue, kBulkQueue, kQueueCount };
+
 /// What a kernel asks of the executor, and the operands that it passes.
 enum class Request : std::uint32_t {
   // These end the launch.
@@ -17,12 +23,14 @@ enum class Request : std::uint32_t {
   FailBounds,
   FailAssertion,
   Trap,
+  StackOverflow,
 
   /// (format, arguments), as for `vprintf` on a GPU.
   Print,
   /// (Rounded, Rounding, is double, a, b, c) -> result, all as bits.
   Round,
   /// (address, value): a loop has read this, and may be waiting for another thread to change it.
+  /// The mode is `Count` if the loop ends regardless.
   Poll,
 
   /// (predicate) -> the vote named by `Site::mode`.
@@ -99,7 +107,7 @@ enum class Mode : std::uint32_t {
 
 enum class Scope : std::uint32_t { None, Block, Cluster, Device };
 enum Ordering : std::uint32_t { kRelaxed = 0, kAcquire = 1, kRelease = 2 };
-enum class Rounded : std::uint32_t { FusedMultiplyAdd, Divide, SquareRoot, Narrow };
+enum class Rounded : std::uint32_t { FusedMultiplyAdd, Divide, SquareRoot };
 enum class Rounding : std::uint32_t { Nearest, Zero, Down, Up };
 
 /// One place in a kernel that makes a request.
@@ -118,7 +126,11 @@ struct Site {
 struct ThreadState {
   std::uint64_t (*request)(ThreadState* thread, const Site* site, const std::uint64_t* operands);
   std::byte* shared;
+  std::byte* dynamic_shared;
   std::byte* globals;
+  /// No function's frame may start below this.
+  const std::byte* stack_limit;
+  const std::byte* stack_end;
   std::array<std::uint32_t, 3> thread_index, block_index, block_size, grid_size, cluster_size;
   std::uint32_t cluster_rank;
   std::uint32_t dynamic_shared_bytes;
@@ -127,8 +139,11 @@ struct ThreadState {
 /// A variable, by its offset in shared memory or among the globals, or by its address if it is read-only data.
 struct Variable {
   const char* symbol;
+  /// As the source spells it.
+  const char* name;
   std::uint64_t position;
   std::uint64_t bytes;
+  std::uint64_t element_bytes;
 };
 
 template <class T>

@@ -19,6 +19,7 @@ struct Options {
   bool sanitize = false;
   /// Optimises nothing, and keeps the user's variables where a debugger finds them.
   bool debug = false;
+  bool optimize = true;
 };
 
 /// Rewrites a module for this machine. It must be as Clang's code generator left it, with libdevice linked in, with
@@ -26,7 +27,7 @@ struct Options {
 /// A kernel that cannot run on the CPU is no error: the image says what it lacks.
 void retarget(llvm::Module& device, const Options& options);
 
-/// Retargets the module and writes it as a position-independent object file, which needs only libc and libm.
-void emit_object(llvm::Module& device, const Options& options, llvm::raw_pwrite_stream& out);
+/// Writes a module for this machine as a position-independent object file. Retargeted code needs only libc and libm.
+void write_object(llvm::Module& module, bool debug, llvm::raw_pwrite_stream& out);
 
 }  // namespace oxide::lowering::cpu
