@@ -4,12 +4,15 @@
 #include <oxide/device/markers.hpp>
 
 // An `asm` statement cannot take a pack, so one with many registers always has 128 and names only those it needs.
-#define OXIDE_REPEAT_4(f, i) f(i), f((i) + 1), f((i) + 2), f((i) + 3)
-#define OXIDE_REPEAT_16(f, i) \
-  OXIDE_REPEAT_4(f, i), OXIDE_REPEAT_4(f, (i) + 4), OXIDE_REPEAT_4(f, (i) + 8), OXIDE_REPEAT_4(f, (i) + 12)
-#define OXIDE_REPEAT_64(f, i) \
-  OXIDE_REPEAT_16(f, i), OXIDE_REPEAT_16(f, (i) + 16), OXIDE_REPEAT_16(f, (i) + 32), OXIDE_REPEAT_16(f, (i) + 48)
-#define OXIDE_REPEAT_128(f) OXIDE_REPEAT_64(f, 0), OXIDE_REPEAT_64(f, 64)
+#define OXIDE_TEN_OPERANDS(c, r, tens)                                                                     \
+  c(r[tens##0]), c(r[tens##1]), c(r[tens##2]), c(r[tens##3]), c(r[tens##4]), c(r[tens##5]), c(r[tens##6]), \
+      c(r[tens##7]), c(r[tens##8]), c(r[tens##9])
+#define OXIDE_128_OPERANDS(c, r)                                                                                     \
+  OXIDE_TEN_OPERANDS(c, r, ), OXIDE_TEN_OPERANDS(c, r, 1), OXIDE_TEN_OPERANDS(c, r, 2), OXIDE_TEN_OPERANDS(c, r, 3), \
+      OXIDE_TEN_OPERANDS(c, r, 4), OXIDE_TEN_OPERANDS(c, r, 5), OXIDE_TEN_OPERANDS(c, r, 6),                         \
+      OXIDE_TEN_OPERANDS(c, r, 7), OXIDE_TEN_OPERANDS(c, r, 8), OXIDE_TEN_OPERANDS(c, r, 9),                         \
+      OXIDE_TEN_OPERANDS(c, r, 10), OXIDE_TEN_OPERANDS(c, r, 11), c(r[120]), c(r[121]), c(r[122]), c(r[123]),        \
+      c(r[124]), c(r[125]), c(r[126]), c(r[127])
 
 namespace oxide::detail {
 

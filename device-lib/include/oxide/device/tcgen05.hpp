@@ -100,18 +100,17 @@ class [[oxide::target("sm_100a")]] [[oxide::must_consume]] TmemGuard<TmemReady, 
     const std::uint32_t start = warp::shuffle(address_ + (row() << 16) + first_column, 0);
     touch_model();
     detail::tensor_fence_after_sync();
-    CuSimd<float, N> result;
-    float unused;
-#define OXIDE_RESULT(i) "=f"((i) < N ? result.lanes[(i) % N] : unused)
+    float registers[128];
     [[oxide::unsafe("the columns are checked above")]] {
       asm volatile((detail::Ptx("tcgen05.ld.sync.aligned.32x32b.x", N, ".b32 ", detail::Operands{N},
                                 ", [%128];\ntcgen05.wait::ld.sync.aligned;"))
-                   : OXIDE_REPEAT_128(OXIDE_RESULT)
+                   : OXIDE_128_OPERANDS("=f", registers)
                    : "r"(start)
                    : "memory");
     }
-#undef OXIDE_RESULT
     detail::tensor_fence_before_sync();
+    CuSimd<float, N> result;
+    __builtin_memcpy(&result, registers, sizeof(result));
     return result;
   }
 

@@ -73,8 +73,6 @@ struct [[oxide::target("sm_90a")]] Accumulator {
   [[oxide::unsafe("it touches only registers")]] { asm volatile("wgmma.fence.sync.aligned;" : : : "memory"); }
 }
 
-#define OXIDE_RESULT(i) "+f"((i) < Columns / 2 ? sum.values[(i) % (Columns / 2)] : unused)
-
 /// Starts `sum += a * transpose(b)`, or overwrites `sum` unless `accumulate`. The tiles are read until it is waited
 /// for.
 template <class T, std::uint32_t Columns>
@@ -84,17 +82,19 @@ template <class T, std::uint32_t Columns>
   primitive::converged(kWarpgroupSize);
   const std::uint64_t a_bits = a.begin_read(primitive::kWgmmaQueue);
   const std::uint64_t b_bits = b.begin_read(primitive::kWgmmaQueue);
-  float unused = 0;
+  float registers[128] = {};
+  __builtin_memcpy(registers, sum.values, sizeof(sum.values));
   [[oxide::unsafe("the descriptors have declared its footprint")]] {
     asm volatile(
         (detail::Ptx("{ .reg .pred accumulate; setp.ne.b32 accumulate, %130, 0;\n"
                      "wgmma.mma_async.sync.aligned.m64n",
                      Columns, "k16.f32", kType, kType, " ", detail::Operands{Columns / 2},
                      ", %128, %129, accumulate, 1, 1, 0, 0; }"))
-        : OXIDE_REPEAT_128(OXIDE_RESULT)
+        : OXIDE_128_OPERANDS("+f", registers)
         : "l"(a_bits), "l"(b_bits), "r"(std::uint32_t{accumulate})
         : "memory");
   }
+  __builtin_memcpy(sum.values, registers, sizeof(sum.values));
 }
 
 /// Makes a group of the multiplies since the last one.
@@ -120,11 +120,11 @@ template <std::uint32_t Pending>
 template <std::uint32_t Pending, std::uint32_t Columns>
 [[oxide::target("sm_90a")]] OXIDE_INLINE void wgmma_wait_group(Accumulator<Columns>& sum) {
   wgmma_wait_group<Pending>();
-  float unused = 0;
-  [[oxide::unsafe("it is empty")]] { asm volatile("" : OXIDE_REPEAT_128(OXIDE_RESULT)); }
+  float registers[128] = {};
+  __builtin_memcpy(registers, sum.values, sizeof(sum.values));
+  [[oxide::unsafe("it is empty")]] { asm volatile("" : OXIDE_128_OPERANDS("+f", registers)); }
+  __builtin_memcpy(sum.values, registers, sizeof(sum.values));
 }
-
-#undef OXIDE_RESULT
 
 enum class RegisterChange { Increase, Decrease };
 
