@@ -19,6 +19,7 @@ clang::Expr* argument_at(clang::Sema& sema, const clang::ParsedAttr& attribute, 
   clang::LookupResult found(sema, name.getIdentifierInfo(), name.getLoc(), clang::Sema::LookupOrdinaryName);
   sema.LookupName(found, sema.getCurScope());
   if (auto* value = found.getAsSingle<clang::ValueDecl>()) {
+    value->setReferenced();
     const bool is_object = llvm::isa<clang::VarDecl>(value);
     return clang::DeclRefExpr::Create(sema.getASTContext(), {}, {}, value, false, name.getLoc(),
                                       value->getType().getNonReferenceType(),
@@ -80,6 +81,8 @@ class OxideAttributes : public clang::ParsedAttrInfo {
       refuse_outside_cuda(sema, attribute, mark);
     } else if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration)) {
       make_device_code(*function, mark);
+    } else {
+      declaration->setReferenced();
     }
     return AttributeApplied;
   }

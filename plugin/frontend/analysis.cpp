@@ -72,7 +72,7 @@ class Analysis {
   void run_rules() {
     for (const auto rule :
          {rules::check_attributes, rules::check_expects_placement, rules::check_storage, rules::check_signatures,
-          rules::check_witnesses, rules::check_unsafe, rules::check_launches}) {
+          rules::check_witnesses, rules::check_unsafe, rules::check_launches, rules::check_typestate}) {
       rule(unit_, faults_);
     }
     if (compiler_.getLangOpts().CUDAIsDevice) rules::check_arch(unit_, compiler_.getTargetOpts().CPU, faults_);

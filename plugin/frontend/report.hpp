@@ -17,6 +17,8 @@ struct Place {
   std::string file;
   unsigned line = 0;
   unsigned column = 0;
+  /// The column in Unicode characters.
+  unsigned character = 0;
 };
 
 struct Note {

@@ -23,7 +23,11 @@ void put_in_order(rules::Diagnostics& diagnostics, const clang::SourceManager& s
 
 Place place_of(clang::SourceLocation where, const clang::SourceManager& sources) {
   const clang::PresumedLoc presumed = sources.getPresumedLoc(sources.getFileLoc(where));
-  return presumed.isValid() ? Place{presumed.getFilename(), presumed.getLine(), presumed.getColumn()} : Place{};
+  if (presumed.isInvalid()) return {};
+  const char* const end = sources.getCharacterData(sources.getFileLoc(where));
+  const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
+  const unsigned characters = std::count_if(end - (presumed.getColumn() - 1), end, starts_character);
+  return {presumed.getFilename(), presumed.getLine(), presumed.getColumn(), characters + 1};
 }
 
 std::vector<Finding> to_findings(rules::Diagnostics diagnostics, const clang::SourceManager& sources) {

@@ -1,7 +1,7 @@
 #include <clang/AST/Attr.h>
 #include <llvm/Support/FormatVariadic.h>
 
-#include "attributes/arguments.hpp"
+#include "attributes/evaluation.hpp"
 #include "attributes/marks.hpp"
 #include "rules/rules.hpp"
 

@@ -1,4 +1,4 @@
-#include "attributes/arguments.hpp"
+#include "attributes/evaluation.hpp"
 
 #include <clang/Sema/EnterExpressionEvaluationContext.h>
 #include <clang/Sema/Template.h>
@@ -28,6 +28,12 @@ std::optional<std::int64_t> integer_argument(clang::Sema& sema, const clang::Fun
   clang::Expr::EvalResult result;
   if (!value || value->isValueDependent() || !value->EvaluateAsInt(result, sema.getASTContext())) return std::nullopt;
   return result.Val.getInt().tryExtValue();
+}
+
+bool meets_constraints(clang::Sema& sema, const clang::FunctionDecl& method) {
+  if (!method.getTrailingRequiresClause() || method.isTemplated()) return true;
+  clang::ConstraintSatisfaction satisfaction;
+  return sema.CheckFunctionConstraints(&method, satisfaction) || satisfaction.IsSatisfied;
 }
 
 }  // namespace oxide::attributes

@@ -1,4 +1,4 @@
-// The values of an attribute's integer arguments.
+// Questions about marked functions that take Clang's template machinery to answer.
 #pragma once
 
 #include <cstdint>
@@ -16,5 +16,8 @@ namespace oxide::attributes {
 /// Nothing, if it is not an integer constant of 64 bits.
 std::optional<std::int64_t> integer_argument(clang::Sema& sema, const clang::FunctionDecl& function,
                                              clang::Expr& argument);
+
+/// Whether the `requires` clause of a method holds in its class.
+bool meets_constraints(clang::Sema& sema, const clang::FunctionDecl& method);
 
 }  // namespace oxide::attributes
