@@ -5,7 +5,7 @@ set_target_properties(oxide_cli PROPERTIES
   OUTPUT_NAME oxide
   RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>
   OXIDE_CUDA_ROOT ${OXIDE_CUDA_ROOT})
-target_link_libraries(oxide_cli PRIVATE oxide_compiler nlohmann_json::nlohmann_json)
+target_link_libraries(oxide_cli PRIVATE oxide_compiler oxide_lowering_cpu nlohmann_json::nlohmann_json)
 target_include_directories(oxide_cli PRIVATE ${PROJECT_SOURCE_DIR}/host-lib/include)
 target_include_directories(oxide_cli SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 

@@ -3,11 +3,8 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
-#include <llvm/MC/TargetRegistry.h>
-#include <llvm/Target/TargetMachine.h>
-#include <llvm/TargetParser/Host.h>
+#include <llvm/Linker/Linker.h>
 
 #include <oxide/host/module_image.hpp>
 
@@ -34,6 +31,21 @@ class ImageBuilder {
     add_image(CodeImage::Ptx, code.unit, architecture, letter, embed(read_file(code.compilation.output)), manifest);
   }
 
+  void add_cpu_code(const DeviceCode& code) {
+    const std::string symbol = image_symbol(settings_.module_name) + ".cpu" + std::to_string(code.unit);
+    auto device = read_bitcode(code.compilation.output, context_);
+    lowering::cpu::retarget(*device, {.image_symbol = symbol,
+                                      .manifest = manifest::to_json(code.compilation.manifest),
+                                      .sanitize = settings_.sanitize,
+                                      .debug = settings_.debug});
+    if (llvm::Linker::linkModules(module_, std::move(device))) throw std::runtime_error("cannot link the CPU code");
+    llvm::GlobalVariable* table = module_.getNamedGlobal(symbol);
+    table->setLinkage(llvm::GlobalValue::InternalLinkage);
+    // The table holds its own manifest.
+    const Bytes no_manifest{llvm::ConstantPointerNull::get(table->getType()), 0};
+    add_image(CodeImage::Cpu, code.unit, 0, '\0', {table, 0}, no_manifest);
+  }
+
   std::string finish() {
     llvm::GlobalVariable* image = define(llvm::ConstantStruct::getAnon(
         {u32(kModuleImageVersion), u32(images_.size()), define(llvm::ConstantStruct::getAnon(context_, images_)),
@@ -43,15 +55,7 @@ class ImageBuilder {
 
     llvm::SmallString<0> object;
     llvm::raw_svector_ostream out(object);
-    const llvm::Triple triple(llvm::sys::getProcessTriple());
-    std::string error;
-    const std::unique_ptr<llvm::TargetMachine> machine(
-        llvm::TargetRegistry::lookupTarget(triple, error)->createTargetMachine(triple, "", "", {}, llvm::Reloc::PIC_));
-    module_.setTargetTriple(triple);
-    module_.setDataLayout(machine->createDataLayout());
-    llvm::legacy::PassManager passes;
-    machine->addPassesToEmitFile(passes, out, nullptr, llvm::CodeGenFileType::ObjectFile);
-    passes.run(module_);
+    lowering::cpu::write_object(module_, settings_.debug, out);
     return std::string(object);
   }
 
@@ -93,7 +97,11 @@ class ImageBuilder {
 std::string generate_object(const std::vector<DeviceCode>& codes, const ObjectSettings& settings) {
   ImageBuilder builder(settings);
   for (const DeviceCode& code : codes) {
-    if (!code.target.is_cpu) builder.add_gpu_code(code);
+    if (code.target.is_cpu) {
+      builder.add_cpu_code(code);
+    } else {
+      builder.add_gpu_code(code);
+    }
   }
   return builder.finish();
 }
