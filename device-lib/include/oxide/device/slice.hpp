@@ -11,7 +11,7 @@ namespace detail {
 /// How the library makes slices of memory that it owns. The prover still checks every access against the object.
 struct SliceFactory {
   template <class T>
-  OXIDE_INLINE static Slice<T> make(T* pointer, std::size_t length) {
+  __attribute__((host)) OXIDE_INLINE static Slice<T> make(T* pointer, std::size_t length) {
     return Slice<T>(pointer, length);
   }
   template <class T>
@@ -37,7 +37,8 @@ class OXIDE_MARK("slice") Slice {
   static constexpr std::size_t kVectorLanes = sizeof(T) < 16 ? 16 / sizeof(T) : 1;
 
   Slice() = default;
-  OXIDE_INLINE operator Slice<const T>() const
+  /// Host code converts slices too, for lambdas to capture.
+  __attribute__((host)) OXIDE_INLINE operator Slice<const T>() const
     requires detail::Writable<T>
   {
     return detail::SliceFactory::make<const T>(pointer_, length_);
@@ -104,7 +105,7 @@ class OXIDE_MARK("slice") Slice {
 
  private:
   friend detail::SliceFactory;
-  OXIDE_INLINE Slice(T* pointer, std::size_t length) : pointer_(pointer), length_(length) {}
+  __attribute__((host)) OXIDE_INLINE Slice(T* pointer, std::size_t length) : pointer_(pointer), length_(length) {}
 
   template <std::size_t N>
   OXIDE_INLINE auto& vector_at(std::size_t first) const {

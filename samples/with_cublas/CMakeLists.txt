@@ -1,0 +1,3 @@
+if(TARGET CUDA::cublas)
+  oxide_add_sample(ARCHITECTURES 80 LIBRARIES CUDA::cublas)
+endif()

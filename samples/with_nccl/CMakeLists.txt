@@ -1,0 +1,4 @@
+find_library(OXIDE_NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR})
+if(OXIDE_NCCL_LIBRARY)
+  oxide_add_sample(ARCHITECTURES 80 LIBRARIES ${OXIDE_NCCL_LIBRARY} CUDA::cudart_static)
+endif()

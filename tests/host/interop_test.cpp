@@ -1,0 +1,121 @@
+#include <oxide/dlpack.hpp>
+
+#include "fixture.hpp"
+
+namespace oxide::test {
+namespace {
+
+/// A tensor that another library owns.
+struct ForeignTensor {
+  ForeignTensor() {
+    managed.dl_tensor = {.data = values.data(),
+                         .device = {kDLCPU, 0},
+                         .ndim = 2,
+                         .dtype = {kDLUInt, 32, 1},
+                         .shape = shape,
+                         .strides = strides,
+                         .byte_offset = 0};
+    managed.manager_ctx = this;
+    managed.deleter = [](DLManagedTensor* tensor) { ++static_cast<ForeignTensor*>(tensor->manager_ctx)->deletions; };
+  }
+
+  Values values = iota(6);
+  std::int64_t shape[2] = {2, 3};
+  std::int64_t strides[2] = {3, 1};
+  int deletions = 0;
+  DLManagedTensor managed{};
+};
+
+bool has_gpu() {
+  if (Context::gpu_count() == 0) WARN("skipped: no GPU");
+  return Context::gpu_count() > 0;
+}
+
+}  // namespace
+
+TEST_CASE("foreign memory is ordered across its views, and released after its work", "[interop]") {
+  const Context context = Context::cpu();
+  const Stream stream = context.new_stream();
+  const Stream other = context.new_stream();
+  const auto module = host_kernels::load(context);
+  ForeignTensor tensor;
+
+  module.slow_copy(stream, over(6), Buffer::from_host(stream, iota(6, 10)),
+                   from_dlpack<unsigned>(context, DlpackTensor(&tensor.managed)), Fixture::kSlow);
+  const auto again = DeviceView<unsigned>::from_raw(context, tensor.values.data() + 4, 2);
+  CHECK(again.to_host(other) == Values{14, 15});
+  stream.sync();
+  CHECK(tensor.deletions == 1);
+}
+
+TEST_CASE("a tensor that is no slice of this type is refused, and still released", "[interop]") {
+  const Context context = Context::cpu();
+  ForeignTensor tensor;
+  DLTensor& description = tensor.managed.dl_tensor;
+  std::string cause;
+  SECTION("element type") {
+    description.dtype.code = kDLFloat;
+    cause = "element type";
+  }
+  SECTION("device") {
+    description.device.device_type = kDLCUDA;
+    cause = "another device";
+  }
+  SECTION("transposed") {
+    std::swap(tensor.strides[0], tensor.strides[1]);
+    cause = "not contiguous";
+  }
+  SECTION("negative extent") {
+    tensor.shape[0] = -2;
+    cause = "shape";
+  }
+  CHECK_REFUSED(from_dlpack<unsigned>(context, DlpackTensor(&tensor.managed)), cause);
+  CHECK(tensor.deletions == 1);
+}
+
+TEST_CASE("foreign work is ordered as a kernel is", "[interop]") {
+  const Context context = Context::cpu();
+  const Stream stream = context.new_stream();
+  Buffer in = Buffer::zeroed(stream, 1);
+  Buffer out = Buffer::zeroed(stream, 1);
+  host_kernels::load(context).slow_copy(stream, over(1), Buffer::from_host(stream, {7}), in, Fixture::kSlow);
+  run_foreign(context.new_stream(), {reads(in), writes(out)}, [&] { *out.data() = *in.data() + 1; });
+  CHECK(out.to_host(stream) == Values{8});
+  CHECK_REFUSED(run_foreign(Context::cpu().default_stream(), {reads(in)}, [] {}), "another context");
+}
+
+TEST_CASE("every Context on a GPU is one context, with native handles", "[gpu]") {
+  if (!has_gpu()) return;
+  const Fixture with;
+  CHECK(Context(0) == with.context);
+  CHECK(with.context.native_handle() != nullptr);
+  CHECK(with.stream.record().native_handle() != nullptr);
+  CHECK(with.zeros(1).zero_async().record().native_handle() != nullptr);
+  CHECK_REFUSED(with.stream.wait(Context::cpu().default_stream().record()), "one is on a GPU");
+}
+
+TEST_CASE("a borrowed stream may be destroyed after its last use", "[gpu]") {
+  if (!has_gpu()) return;
+  const Fixture with;
+  Buffer out = with.zeros(2);
+  {
+    const Stream owner = with.context.new_stream();
+    const Stream borrowed = Stream::borrow(with.context, owner.native_handle());
+    with.module.slow_copy(borrowed, over(2), Buffer::from_host(borrowed, {1, 2}), out, Fixture::kSlow);
+  }
+  CHECK(out.to_host(with.other) == Values{1, 2});
+}
+
+TEST_CASE("independent work overlaps on a GPU", "[gpu]") {
+  if (!has_gpu()) return;
+  const Fixture with;
+  Buffer all = with.buffer({1, 2, 3});
+  with.module.slow_copy(with.stream, over(1), all.view(0, 1), all.view(1, 1), 50 * Fixture::kSlow);
+  const Event slow = with.stream.record();
+  with.module.add(with.other, over(1), all.view(0, 1), all.view(0, 1), all.view(2, 1));
+  with.other.sync();
+  CHECK_FALSE(slow.ready());
+  CHECK(all.to_host(with.other) == Values{1, 1, 2});
+}
+
+}  // namespace oxide::test
