@@ -11,4 +11,4 @@ target_include_directories(oxide_cli SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
 set_source_files_properties(toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
   "OXIDE_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\";OXIDE_CUDA_ROOT=\"${OXIDE_CUDA_ROOT}\"")
-set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS "OXIDE_VERSION=\"${PROJECT_VERSION}\"")
+set_source_files_properties(main.cpp check/formats.cpp PROPERTIES COMPILE_DEFINITIONS "OXIDE_VERSION=\"${PROJECT_VERSION}\"")

@@ -5,7 +5,7 @@
 
 #include <chrono>
 
-#include "attributes/marks.hpp"
+#include "frontend/effects.hpp"
 #include "frontend/inventory.hpp"
 #include "frontend/layout.hpp"
 #include "frontend/names.hpp"
@@ -18,7 +18,6 @@
 namespace oxide::frontend {
 namespace {
 
-using attributes::Mark;
 using manifest::Verdict;
 using Clock = std::chrono::steady_clock;
 
@@ -32,11 +31,7 @@ const clang::Decl* owner_of(const rules::Diagnostic& diagnostic) {
   return (function ? function : diagnostic.owner)->getCanonicalDecl();
 }
 
-bool is_believed(const rules::Reached& reached) {
-  const clang::ValueDecl& code = *reached.code;
-  return !code.hasBody() && (attributes::has(code, Mark::Pure) || attributes::has(code, Mark::Readonly) ||
-                             attributes::has(code, Mark::Convergent));
-}
+bool is_believed(const rules::Reached& reached) { return !reached.code->hasBody() && promises_effects(*reached.code); }
 
 class Analysis {
  public:
@@ -78,32 +73,51 @@ class Analysis {
     if (compiler_.getLangOpts().CUDAIsDevice) rules::check_arch(unit_, compiler_.getTargetOpts().CPU, faults_);
   }
 
-  rules::Diagnostics faults_in(const rules::Kernel& kernel) {
+  rules::Diagnostics faults_in(const clang::Decl& root, const std::vector<rules::Reached>& reach) const {
     rules::Diagnostics found;
     if (faults_.empty()) return found;
-    llvm::DenseSet<const clang::Decl*> parts{kernel.declaration->getCanonicalDecl()};
-    for (const rules::Reached& reached : kernel.reach) parts.insert(reached.code->getCanonicalDecl());
-    for (const rules::Diagnostic& fault : faults_) {
-      if (!parts.contains(owner_of(fault)) && !parts.contains(fault.owner->getCanonicalDecl())) continue;
-      found.push_back(fault);
-      owners_in_kernels_.insert(fault.owner);
-    }
+    llvm::DenseSet<const clang::Decl*> parts{root.getCanonicalDecl()};
+    for (const rules::Reached& reached : reach) parts.insert(reached.code->getCanonicalDecl());
+    llvm::copy_if(faults_, std::back_inserter(found), [&](const rules::Diagnostic& fault) {
+      return parts.contains(owner_of(fault)) || parts.contains(fault.owner->getCanonicalDecl());
+    });
     return found;
   }
 
-  void run_proofs() {
-    // One cause gives one diagnostic, so a kernel that breaks a rule is not proved as well.
+  rules::Diagnostics faults_in(const rules::Kernel& kernel) const {
+    return faults_in(*kernel.declaration, kernel.reach);
+  }
+
+  /// One cause gives one diagnostic, so code that breaks a rule is not proved as well.
+  llvm::SetVector<const clang::ValueDecl*> code_to_prove() const {
     llvm::SetVector<const clang::ValueDecl*> code;
+    const auto add = [&](const std::vector<rules::Reached>& reach) {
+      for (const rules::Reached& reached : reach) code.insert(reached.code);
+    };
     for (const rules::Kernel& kernel : unit_.kernels) {
-      if (!faults_in(kernel).empty()) continue;
-      for (const rules::Reached& reached : kernel.reach) code.insert(reached.code);
+      if (faults_in(kernel).empty()) add(kernel.reach);
     }
+    for (const clang::FunctionDecl* function : unit_.functions) {
+      if (!promises_effects(*function)) continue;
+      const std::vector<rules::Reached> reach = graph_.reach(*function);
+      if (inventory_.is_intact(reach) && faults_in(*function, reach).empty()) add(reach);
+    }
+    return code;
+  }
+
+  void run_proofs() {
+    const llvm::SetVector<const clang::ValueDecl*> code = code_to_prove();
     const std::vector<const clang::VarDecl*> constants = inventory_.constants();
-    if (unit_.kernels.empty() && constants.empty()) return;
+    if (code.empty() && unit_.kernels.empty() && constants.empty()) return;
     const ProofModule module(compiler_, code.getArrayRef());
     if (!module.is_valid()) {
       report_.has_invalid_source = true;
       return;
+    }
+    for (const clang::ValueDecl* piece : code) {
+      const auto* definition = llvm::dyn_cast<clang::FunctionDecl>(piece);
+      llvm::Function* function = definition && promises_effects(*piece) ? module.function(*definition) : nullptr;
+      if (function) verify_effects(unit_, *definition, *function, faults_);
     }
 
     const double shared_milliseconds = milliseconds_since(start_) / std::max<std::size_t>(unit_.kernels.size(), 1);
@@ -113,6 +127,7 @@ class Analysis {
       report_.kernels.push_back({kernel.model.name, place(*kernel.declaration), kernel.model.verdict,
                                  shared_milliseconds + milliseconds_since(start),
                                  to_findings(found, compiler_.getSourceManager())});
+      for (const rules::Diagnostic& diagnostic : found) owners_in_kernels_.insert(diagnostic.owner);
       if (!kernel.is_plain) publish(kernel);
     }
     for (const clang::VarDecl* constant : constants) {

@@ -83,6 +83,10 @@ bool Inventory::is_intact(const clang::Decl& declaration) const {
   return !damaged_.contains(&declaration) && !has_errors_inside(declaration);
 }
 
+bool Inventory::is_intact(const std::vector<rules::Reached>& reach) const {
+  return llvm::all_of(reach, [&](const rules::Reached& reached) { return is_intact(*reached.code); });
+}
+
 bool Inventory::is_checked(const clang::FunctionDecl& function, const Options& options) const {
   return attributes::has(function, Mark::Kernel) || (options.check_cuda && users_.contains(&function));
 }
@@ -104,7 +108,7 @@ void Inventory::fill(rules::Unit& unit, const Options& options) const {
   for (const clang::FunctionDecl* function : kernels_) {
     if (!is_concrete_definition(*function) || !is_checked(*function, options)) continue;
     const std::vector<rules::Reached> reach = unit.graph.reach(*function);
-    if (!llvm::all_of(reach, [&](const rules::Reached& reached) { return is_intact(*reached.code); })) continue;
+    if (!is_intact(reach)) continue;
     llvm::SmallVector<const clang::NamedDecl*, 1> names = exports.lookup(function);
     if (names.empty() || !function->getTemplateSpecializationArgs()) names.insert(names.begin(), function);
     for (const clang::NamedDecl* name : names) {

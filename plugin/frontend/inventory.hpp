@@ -31,6 +31,9 @@ class Inventory {
   std::vector<const clang::VarDecl*> constants() const;
   bool has_host_code() const;
 
+  /// Whether none of the code can have been damaged by an error of Clang's.
+  bool is_intact(const std::vector<rules::Reached>& reach) const;
+
  private:
   void visit(clang::Decl& declaration, bool is_users, bool is_damaged);
   bool is_intact(const clang::Decl& declaration) const;

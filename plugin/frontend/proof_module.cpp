@@ -8,6 +8,7 @@
 #include <llvm/IR/Module.h>
 
 #include "attributes/marks.hpp"
+#include "frontend/effects.hpp"
 #include "frontend/unsafe_regions.hpp"
 
 namespace oxide::frontend {
@@ -96,8 +97,8 @@ ProofModule::ProofModule(clang::CompilerInstance& compiler, std::span<const clan
     if (!needs_generating(*piece)) continue;
     generator.HandleTopLevelDecl(clang::DeclGroupRef(const_cast<clang::ValueDecl*>(piece)));
     // Clang leaves out an inline function that nothing calls.
-    if (piece->hasAttr<clang::CUDAGlobalAttr>() || attributes::has(*piece, Mark::Pure) ||
-        attributes::has(*piece, Mark::Readonly)) {
+    if (!llvm::isa<clang::FunctionDecl>(piece)) continue;
+    if (piece->hasAttr<clang::CUDAGlobalAttr>() || promises_effects(*piece)) {
       generator.GetAddrOfGlobal(global_of(*piece), false);
     }
   }
