@@ -20,7 +20,7 @@ void gemm(TmaDescriptor<const Half, kDepth, kSide> a, TmaDescriptor<const Half, 
   const unsigned first_column = thread::blockIdx_x() * kSide;
 
   auto tmem = TmemGuard<TmemUninit, kSide>::from_static(slot).alloc();
-  auto ring = Ring::init<kSide / 32>(storage);
+  auto ring = Ring::init(storage);
   if (ring.is_producer()) ring.produce().fill(tma_box(a, 0, first_row), tma_box(b, 0, first_column));
   for (unsigned i = 0; i < k; i += kDepth) {
     if (const unsigned next = i + kDepth; next < k && ring.is_producer()) {

@@ -8,11 +8,11 @@ constexpr unsigned kCopies = 2;
 /// tile, the copy engine delivers that half to both, and each block stores the whole tile to its own copy.
 [[oxide::kernel, oxide::block(32), oxide::cluster_launch(kCopies, 1, 1)]]
 void duplicate(TmaDescriptor<const float, kSide, kSide / kCopies> in, TmaDescriptor<float, kSide, kSide> copies) {
-  using Ring = Pipeline<SharedTile<float, kSide, kSide>, 1, kCopies>;
+  using Ring = Pipeline<SharedTile<float, kSide, kSide>, 1, kAllWarps, kCopies>;
   static Ring::Storage storage;
   const int row = thread::blockIdx_y() * kSide;
 
-  auto ring = Ring::init<1>(storage);
+  auto ring = Ring::init(storage);
   if (ring.is_producer()) ring.produce().fill(tma_box(in, 0, row));
 
   auto stage = ring.consume();

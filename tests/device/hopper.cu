@@ -92,10 +92,10 @@ void multicast(TmaDescriptor<const float, 8, 4> in, DisjointSlice<float> out) {
 template <class T, unsigned Width>
 [[oxide::kernel, oxide::block(96)]] void sum_tiles(TmaDescriptor<const T, Width, 16> in, unsigned filled,
                                                    unsigned taken, DisjointSlice<float> out) {
-  using Ring = Pipeline<SharedTile<T, Width, 16>, 3>;
+  using Ring = Pipeline<SharedTile<T, Width, 16>, 3, 2>;
   const DynamicSharedArray<typename Ring::Storage> storage;
   const auto t = thread::threadIdx_x();
-  auto ring = Ring::template init<2>(storage[0]);
+  auto ring = Ring::init(storage[0]);
   if (ring.is_producer()) {
     for (unsigned i = 0; i < filled; ++i) ring.produce().fill(tma_box(in, 0, i * 16));
   } else if (ring.is_consumer()) {
@@ -118,7 +118,7 @@ template <class T, unsigned Width>
 void produce_from(TmaDescriptor<const float, 4> in, unsigned producer) {
   using Ring = Pipeline<SharedTile<float, 4>, 1>;
   static Ring::Storage storage;
-  auto ring = Ring::init<1>(storage);
+  auto ring = Ring::init(storage);
   if (thread::threadIdx_x() == producer) ring.produce().fill(tma_box(in, 0));
   ring.close();
 }

@@ -59,8 +59,11 @@ consteval std::uint32_t boxes_in_tile() {
 
 inline namespace pipeline {
 
-/// `Tile` is a `SharedTile` or a `TileSet`. With `ClusterBlocks` above 1, the blocks of a cluster share their loads.
-template <class Tile, std::uint32_t Stages, std::uint32_t ClusterBlocks = 1>
+inline constexpr std::uint32_t kAllWarps = 0;
+
+/// `Tile` is a `SharedTile` or a `TileSet`. The block's last thread fills every stage, and its first `ConsumerWarps`
+/// warps read it. With `ClusterBlocks` above 1, the blocks of a cluster share their loads.
+template <class Tile, std::uint32_t Stages, std::uint32_t ConsumerWarps = kAllWarps, std::uint32_t ClusterBlocks = 1>
 class [[oxide::target("sm_90")]] [[oxide::must_consume]] Pipeline {
   static_assert(Stages >= 1, "give a pipeline at least one stage");
   static_assert(ClusterBlocks >= 1 && ClusterBlocks <= 16, "share loads among 1 to 16 blocks");
@@ -172,27 +175,24 @@ class [[oxide::target("sm_90")]] [[oxide::must_consume]] Pipeline {
 
   Pipeline(const Pipeline&) = delete;
 
-  /// The block's first `ConsumerWarps` warps will read every stage, and its last thread will fill them.
   /// The whole block calls it, or the whole cluster if loads are shared.
-  template <std::uint32_t ConsumerWarps>
   OXIDE_INLINE static Pipeline init([[oxide::claims]] Storage& storage) {
-    static_assert(ConsumerWarps >= 1 && ConsumerWarps <= 32, "give a pipeline from 1 to 32 consumer warps");
     primitive::reserves(&storage, sizeof(Storage));
     primitive::aligned(&storage, alignof(Storage));
-    primitive::check(ConsumerWarps * warp::kSize <= primitive::flat_block_size());
+    primitive::check(consumer_warps() != 0 && consumer_warps() <= whole_warps());
     if constexpr (ClusterBlocks > 1) primitive::check(cluster::cluster_size() == ClusterBlocks);
     if (is_producer()) {
       [[oxide::unsafe("the storage is reserved")]] for (std::uint32_t stage = 0; stage < Stages; ++stage) {
         primitive::mbarrier_init(&storage.full_[stage], 1);
-        primitive::mbarrier_init(&storage.empty_[stage], ConsumerWarps * ClusterBlocks);
+        primitive::mbarrier_init(&storage.empty_[stage], consumer_warps() * ClusterBlocks);
       }
     }
     sync_all();
-    return Pipeline(storage, ConsumerWarps);
+    return Pipeline(storage);
   }
 
   OXIDE_INLINE static bool is_producer() { return primitive::flat_thread_index() == primitive::flat_block_size() - 1; }
-  OXIDE_INLINE bool is_consumer() const { return warp::warp_id() < consumer_warps_; }
+  OXIDE_INLINE static bool is_consumer() { return warp::warp_id() < consumer_warps(); }
 
   /// Waits until the next stage is free. Only the producer calls it.
   OXIDE_INLINE EmptyStage produce() {
@@ -232,8 +232,12 @@ class [[oxide::target("sm_90")]] [[oxide::must_consume]] Pipeline {
   }
 
  private:
-  OXIDE_INLINE Pipeline(Storage& storage, std::uint32_t consumer_warps)
-      : storage_(storage), consumer_warps_(consumer_warps) {}
+  OXIDE_INLINE explicit Pipeline(Storage& storage) : storage_(storage) {}
+
+  OXIDE_INLINE static std::uint32_t whole_warps() { return primitive::flat_block_size() / warp::kSize; }
+  OXIDE_INLINE static std::uint32_t consumer_warps() {
+    return ConsumerWarps == kAllWarps ? whole_warps() : ConsumerWarps;
+  }
 
   OXIDE_INLINE static void wait(Barrier& barrier, std::uint32_t parity) {
     [[oxide::unsafe("the storage is reserved")]] { primitive::mbarrier_wait_parity(&barrier, parity); }
@@ -248,7 +252,6 @@ class [[oxide::target("sm_90")]] [[oxide::must_consume]] Pipeline {
   }
 
   Storage& storage_;
-  std::uint32_t consumer_warps_;
   Cursor produced_;
   Cursor consumed_;
   /// How many guards this thread holds.
