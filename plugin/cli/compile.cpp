@@ -27,6 +27,9 @@ cl::opt<std::string> folder("o", cl::sub(command), cl::Prefix, cl::init("."), cl
 cl::opt<bool> cpu("cpu", cl::sub(command), cl::desc("Also compile for the CPU executor"));
 cl::opt<bool> sanitize("sanitize", cl::sub(command), cl::desc("As --cpu, with the race detector"));
 cl::opt<bool> debug("debug", cl::sub(command), cl::desc("Optimise nothing, and keep variables for a debugger"));
+cl::list<std::string> neighbours(
+    "functions-from", cl::sub(command), cl::value_desc("FILE"),
+    cl::desc("Also look in this CUDA file for device functions, but leave out its kernels"));
 cl::opt<std::string> depfile("depfile", cl::sub(command), cl::value_desc("FILE"),
                              cl::desc("Write make rules that list the object's sources and headers"));
 
@@ -64,6 +67,7 @@ ModuleRequest make_request(const TrailingArguments& clang_flags) {
   if (request.architectures.empty()) request.architectures = {kDefaultArchitecture};
   append(request.settings.clang_flags, clang_flags);
   request.settings.neighbours = request.sources;
+  request.settings.neighbours.insert(request.settings.neighbours.end(), neighbours.begin(), neighbours.end());
   return request;
 }
 

@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 std::atomic<const char*> folder_in_use = nullptr;
 
 /// A signal handler: it must not allocate, so another process does the work.
-void remove_folder_and_stop() {
+void remove_folder_in_use(void* /*cookie*/ = nullptr) {
   if (const char* folder = folder_in_use) {
     const char* const command[] = {"/bin/rm", "-rf", "--", folder, nullptr};
     pid_t child = 0;
@@ -31,7 +31,6 @@ void remove_folder_and_stop() {
       waitpid(child, nullptr, 0);
     }
   }
-  _exit(128 + SIGINT);
 }
 
 void write(const fs::path& path, std::string_view content, unsigned mode) {
@@ -82,7 +81,11 @@ TemporaryFolder::TemporaryFolder() {
   }
   path_ = fs::absolute(path.c_str());
   folder_in_use = path_.c_str();
-  llvm::sys::SetInterruptFunction(remove_folder_and_stop);
+  llvm::sys::AddSignalHandler(remove_folder_in_use, nullptr);
+  llvm::sys::SetInterruptFunction([] {
+    remove_folder_in_use();
+    _exit(128 + SIGINT);
+  });
 }
 
 TemporaryFolder::~TemporaryFolder() {

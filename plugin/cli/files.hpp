@@ -20,7 +20,7 @@ void write_program(const std::filesystem::path& path, std::string_view content);
 /// With its parents, unless it is there.
 void make_folder(const std::filesystem::path& path);
 
-/// A new folder that goes, with all that it holds, when this object does or when the program is interrupted.
+/// A new folder that goes, with all that it holds, when this object does or when the program is interrupted or crashes.
 class TemporaryFolder {
  public:
   TemporaryFolder();

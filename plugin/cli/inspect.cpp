@@ -8,6 +8,7 @@
 #include "cli/module/interface.hpp"
 #include "cli/module/source.hpp"
 #include "cli/toolchain.hpp"
+#include "manifest/image.hpp"
 #include "manifest/json.hpp"
 
 namespace oxide::cli {
@@ -67,7 +68,9 @@ std::vector<std::string> contract_lines(const Kernel& kernel) {
 /// ptxas reports on one function after another, and leaves out the figures that are zero.
 void print_resources(const Kernel& kernel, llvm::StringRef statistics) {
   const llvm::StringRef report =
-      statistics.split("Function properties for " + kernel.symbol + "\n").second.split("Function properties").first;
+      statistics.split("Function properties for " + manifest::gpu_symbol(kernel.symbol) + "\n")
+          .second.split("Function properties")
+          .first;
   const auto figure = [&](const std::string& unit) {
     llvm::SmallVector<llvm::StringRef> match;
     return llvm::Regex("([0-9]+) " + unit).match(report, &match) ? match[1].str() : "0";

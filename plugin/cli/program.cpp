@@ -91,6 +91,9 @@ class ProgramBuilder {
     for (const fs::path& binary : files_of(request_, FileKind::Binary)) command.push_back(fs::absolute(binary));
     append(command, request_.link_flags);
     append(command, host_library_flags());
+    // An archive adds nothing to a program that does not call the CUDA runtime.
+    const fs::path cuda_runtime = cuda_root() / "lib64/libcudart_static.a";
+    if (fs::exists(cuda_runtime)) command.push_back(cuda_runtime);
     llvm::errs() << run_tool(command, "linking", scratch_);
     return program;
   }

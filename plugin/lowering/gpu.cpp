@@ -20,6 +20,7 @@
 #include "lowering/fault_path.hpp"
 #include "lowering/markers.hpp"
 #include "lowering/unrolling.hpp"
+#include "manifest/image.hpp"
 #include "manifest/model.hpp"
 
 namespace oxide::lowering {
@@ -81,6 +82,7 @@ bool finish(Module& module, Manifest& manifest) {
   }
   for (Kernel& kernel : manifest.kernels) kernel.remaining_checks = remaining.lookup(kernel.symbol);
   if (!manifest.kernels.empty()) embed_manifest(module, manifest);
+  for (GlobalValue& global : module.global_values()) global.setName(manifest::gpu_symbol(global.getName()));
   return true;
 }
 

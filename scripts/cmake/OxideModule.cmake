@@ -1,10 +1,11 @@
-# oxide_add_module(NAME SOURCES file.cu... [ARCHITECTURES 80 90a...] [CPU] [SANITIZE] [OPTIONS clang-flag...]
-#                  [EXCLUDE_FROM_ALL])
+# oxide_add_module(TARGET SOURCES file.cu... [ARCHITECTURES 80 90a...] [CPU] [SANITIZE] [OPTIONS clang-flag...]
+#                  [NAME namespace] [FUNCTIONS_FROM file.cu...] [EXCLUDE_FROM_ALL])
 #
 # A static library of checked kernels. Linking it gives NAME.oxide.hpp and the host library. The kernel files are
 # compiled with the target's include directories and compile definitions.
 function(oxide_add_module target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "CPU;SANITIZE;EXCLUDE_FROM_ALL" "NAME" "SOURCES;ARCHITECTURES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "CPU;SANITIZE;EXCLUDE_FROM_ALL" "NAME"
+                        "SOURCES;ARCHITECTURES;FUNCTIONS_FROM;OPTIONS")
   if(NOT arg_SOURCES OR arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "Write oxide_add_module(${target} SOURCES file.cu... [ARCHITECTURES 80 90a...] [CPU])")
   endif()
@@ -21,6 +22,10 @@ function(oxide_add_module target)
   endforeach()
 
   list(TRANSFORM arg_ARCHITECTURES PREPEND --arch= OUTPUT_VARIABLE flags)
+  foreach(file IN LISTS arg_FUNCTIONS_FROM)
+    cmake_path(ABSOLUTE_PATH file NORMALIZE)
+    list(APPEND flags "--functions-from=${file}")
+  endforeach()
   if(arg_CPU)
     list(APPEND flags --cpu)
   endif()
@@ -55,7 +60,7 @@ function(oxide_add_module target)
   add_subdirectory("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/editor" "${folder}/editor" EXCLUDE_FROM_ALL)
 endfunction()
 
-# oxide_add_executable(NAME SOURCES file.cu... file.cpp... [the options of oxide_add_module])
+# oxide_add_executable(TARGET SOURCES file.cu... file.cpp... [the options of oxide_add_module])
 #
 # A program, as `oxide build` makes one: each kernel file is a module named after the file, and may hold host code.
 function(oxide_add_executable target)
@@ -87,7 +92,9 @@ function(oxide_add_executable target)
     if(name STREQUAL "main")
       set(name main_)
     endif()
-    oxide_add_module(${module} NAME ${name} SOURCES "${file}" ${switches}
+    set(others ${kernel_files})
+    list(REMOVE_ITEM others "${file}")
+    oxide_add_module(${module} NAME ${name} SOURCES "${file}" FUNCTIONS_FROM ${others} ${switches}
                      ARCHITECTURES ${arg_ARCHITECTURES} OPTIONS ${arg_OPTIONS})
     target_include_directories(${module} PRIVATE "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
     target_compile_definitions(${module} PRIVATE "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")

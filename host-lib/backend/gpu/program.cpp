@@ -17,7 +17,8 @@ constexpr std::uint32_t kLargestCluster = 16;
 Range find_global(const Gpu& gpu, CUmodule module, const char* symbol) {
   CUdeviceptr address = 0;
   std::size_t bytes = 0;
-  const CUresult result = gpu.enter()->cuModuleGetGlobal(&address, &bytes, module, symbol);
+  const CUresult result =
+      gpu.enter()->cuModuleGetGlobal(&address, &bytes, module, manifest::gpu_symbol(symbol).c_str());
   if (result == CUDA_ERROR_NOT_FOUND) return {};
   gpu.check(result, "find a module's variable");
   return {reinterpret_cast<std::byte*>(address), bytes};
@@ -66,7 +67,7 @@ GpuFunction::GpuFunction(Gpu& gpu, CUmodule module, const manifest::Kernel& kern
   const auto check = [&](CUresult result) {
     if (result != CUDA_SUCCESS) gpu.fail(result, "load kernel '" + kernel.name + "'");
   };
-  check(driver->cuModuleGetFunction(&function_, module, kernel.symbol.c_str()));
+  check(driver->cuModuleGetFunction(&function_, module, manifest::gpu_symbol(kernel.symbol).c_str()));
 
   int threads = 0;
   int static_shared = 0;

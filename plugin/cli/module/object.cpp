@@ -27,7 +27,7 @@ class ImageBuilder {
     suffix.consumeInteger(10, architecture);
     const Bytes manifest = embed(manifest::to_json(code.compilation.manifest));
     const char letter = suffix.empty() ? '\0' : suffix.front();
-    add_image(CodeImage::Cubin, code.unit, architecture, letter, embed(code.cubin), manifest);
+    add_image(CodeImage::Cubin, code.unit, architecture, letter, embed(read_file(code.cubin)), manifest);
     add_image(CodeImage::Ptx, code.unit, architecture, letter, embed(read_file(code.compilation.output)), manifest);
   }
 

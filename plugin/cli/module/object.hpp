@@ -9,15 +9,6 @@
 
 namespace oxide::cli {
 
-/// One source file, compiled for one target.
-struct DeviceCode {
-  std::uint32_t unit = 0;
-  Target target;
-  Compilation compilation;
-  /// Empty for the CPU.
-  std::string cubin;
-};
-
 struct ObjectSettings {
   std::string module_name;
   std::uint64_t interface_hash = 0;

@@ -18,16 +18,13 @@ namespace {
 /// What the CPU executor stands in for when no GPU is named: the one with the most operations that it can run.
 constexpr const char* kCpuArchitecture = "sm_90a";
 
-std::string newest_architecture(const ModuleRequest& request) {
-  return request.architectures.empty() ? kCpuArchitecture : request.architectures.back();
-}
-
 /// By unit, then by target.
 std::vector<DeviceCode> plan(const ModuleRequest& request) {
+  const std::string newest = request.architectures.empty() ? kCpuArchitecture : request.architectures.back();
   std::vector<DeviceCode> codes;
   for (std::uint32_t unit = 0; unit < request.sources.size(); ++unit) {
     for (const std::string& architecture : request.architectures) codes.push_back({unit, {architecture}});
-    if (request.cpu) codes.push_back({unit, {.architecture = newest_architecture(request), .is_cpu = true}});
+    if (request.cpu) codes.push_back({unit, {.architecture = newest, .is_cpu = true}});
   }
   return codes;
 }
@@ -74,12 +71,13 @@ BuiltModule build_module(const ModuleRequest& request, const TemporaryFolder& sc
   for (const DeviceCode& code : codes) {
     merge_into(whole, code.compilation.manifest);
     module.make_rules += code.compilation.make_rules;
-    const bool is_units_first = &code == codes.data() || (&code - 1)->unit != code.unit;
-    if (!is_units_first) continue;
-    llvm::errs() << code.compilation.warnings;
-    if (!code.compilation.has_host_code) continue;
-    const Compilation host =
-        compiler.compile_host(request.sources[code.unit], newest_architecture(request), request.name);
+  }
+  const std::size_t targets = codes.size() / request.sources.size();
+  for (std::size_t unit = 0; unit < request.sources.size(); ++unit) {
+    const std::span own(&codes[unit * targets], targets);
+    llvm::errs() << own.front().compilation.warnings;
+    if (!own.front().compilation.has_host_code) continue;
+    const Compilation host = compiler.compile_host(request.sources[unit], own, request.name);
     host_objects.push_back(host.output);
     module.make_rules += host.make_rules;
   }

@@ -3,14 +3,26 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <set>
+
 #include "cli/module/device_functions.hpp"
 #include "cli/module/names.hpp"
 #include "cli/toolchain.hpp"
 #include "frontend/compile.hpp"
 
 namespace oxide::cli {
+namespace {
 
 namespace fs = std::filesystem;
+
+bool has_plain_kernels(const DeviceCode& code) {
+  if (code.target.is_cpu) return false;
+  std::set<llvm::StringRef> symbols;
+  for (const manifest::Kernel& kernel : code.compilation.manifest.kernels) symbols.insert(kernel.symbol);
+  return llvm::StringRef(read_file(code.compilation.output)).count(".entry ") > symbols.size();
+}
+
+}  // namespace
 
 SourceCompiler::SourceCompiler(const SourceSettings& settings, const TemporaryFolder& scratch)
     : settings_(settings), scratch_(scratch) {
@@ -84,22 +96,42 @@ Compilation SourceCompiler::compile_with_neighbours(const fs::path& source, cons
   return compilation;
 }
 
-Compilation SourceCompiler::compile_host(const fs::path& source, const std::string& architecture,
+/// The GPU code, in the form that the CUDA runtime loads.
+fs::path SourceCompiler::bundle(std::span<const DeviceCode> codes) const {
+  fs::path bundled = scratch_.new_path(".fatbin");
+  CommandLine command{cuda_root() / "bin/fatbinary", "-64", "--create", bundled};
+  for (const DeviceCode& code : codes) {
+    if (code.target.is_cpu) continue;
+    const std::string place = ",sm=" + llvm::StringRef(code.target.architecture).split('_').second.str() + ",file=";
+    append(command, {"--image3=kind=elf" + place + code.cubin.string(),
+                     "--image3=kind=ptx" + place + code.compilation.output.string()});
+  }
+  run_tool(command, "bundling the plain CUDA kernels", scratch_);
+  return bundled;
+}
+
+Compilation SourceCompiler::compile_host(const fs::path& source, std::span<const DeviceCode> codes,
                                          const std::string& module_name) const {
-  // Clang registers kernels only if it has a GPU binary to embed, but an empty one will do.
-  return run_clang(
-      source, architecture,
-      {"--cuda-host-only", "-c", "-fPIC", settings_.debug ? "-g" : "-O2",
-       "-DOXIDE_SOURCE_MODULE=" + image_symbol(module_name), "-include", "oxide/host/source_registration.hpp",
-       "-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/null"});
+  CommandLine flags{"--cuda-host-only",
+                    "-c",
+                    "-fPIC",
+                    settings_.debug ? "-g" : "-O2",
+                    "-DOXIDE_SOURCE_MODULE=" + image_symbol(module_name),
+                    "-include",
+                    "oxide/host/source_registration.hpp"};
+  const bool needs_cuda_runtime = llvm::any_of(codes, has_plain_kernels);
+  if (needs_cuda_runtime) flags.emplace_back("-DOXIDE_CUDA_RUNTIME");
+  // Clang registers kernels only if it has a GPU binary to embed, but for oxide's an empty one will do.
+  append(flags, {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", needs_cuda_runtime ? bundle(codes) : "/dev/null"});
+  return run_clang(source, codes.back().target.architecture, flags);
 }
 
 Assembly SourceCompiler::assemble(const fs::path& ptx, const std::string& architecture) const {
-  const fs::path cubin = scratch_.new_path(".cubin");
+  fs::path cubin = scratch_.new_path(".cubin");
   CommandLine command{cuda_root() / "bin/ptxas", "--verbose", "--gpu-name=" + architecture, "-o", cubin, ptx};
   if (settings_.debug) append(command, {"--device-debug", "--dont-merge-basicblocks", "--return-at-end"});
   std::string statistics = run_tool(command, "assembling for " + architecture, scratch_);
-  return {.cubin = read_file(cubin), .statistics = std::move(statistics)};
+  return {.cubin = std::move(cubin), .statistics = std::move(statistics)};
 }
 
 }  // namespace oxide::cli

@@ -1,7 +1,9 @@
 // Clang and ptxas on one kernel file.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -37,9 +39,18 @@ struct Compilation {
 };
 
 struct Assembly {
-  std::string cubin;
+  std::filesystem::path cubin;
   /// What ptxas says of each function's registers and memory.
   std::string statistics;
+};
+
+/// One source file, compiled for one target.
+struct DeviceCode {
+  std::uint32_t unit = 0;
+  Target target;
+  Compilation compilation;
+  /// Empty for the CPU.
+  std::filesystem::path cubin;
 };
 
 /// Its methods may be called from several threads at once.
@@ -49,8 +60,8 @@ class SourceCompiler {
 
   /// Proves the file's kernels and compiles its device side.
   Compilation compile_device(const std::filesystem::path& source, const Target& target) const;
-  /// Compiles the host side, whose `oxide::launch` finds its kernels in this module.
-  Compilation compile_host(const std::filesystem::path& source, const std::string& architecture,
+  /// Compiles the host side, whose `oxide::launch` finds its kernels in this module. `codes` are the file's own.
+  Compilation compile_host(const std::filesystem::path& source, std::span<const DeviceCode> codes,
                            const std::string& module_name) const;
   Assembly assemble(const std::filesystem::path& ptx, const std::string& architecture) const;
 
@@ -58,6 +69,7 @@ class SourceCompiler {
   Compilation run_clang(const std::filesystem::path& source, const std::string& architecture,
                         const CommandLine& flags) const;
   CommandLine device_flags(bool unoptimised_bitcode) const;
+  std::filesystem::path bundle(std::span<const DeviceCode> codes) const;
   Compilation compile_with_neighbours(const std::filesystem::path& source, const Target& target) const;
 
   const SourceSettings& settings_;

@@ -1,0 +1,2 @@
+// Plain CUDA.
+extern "C" __device__ int cube(int x) { return x * x * x; }
