@@ -31,11 +31,14 @@ void Check::insert(Instruction& before, Value* condition, Value* index, Value* l
                       builder.getInt32(origin.site)});
 }
 
-std::optional<Check> Check::match(Instruction& instruction) {
-  auto* call = dyn_cast<CallInst>(&instruction);
+bool Check::is_one(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
   const Function* callee = call ? call->getCalledFunction() : nullptr;
-  if (!callee || callee->getName() != kCheckFunction) return std::nullopt;
-  return Check(*call);
+  return callee && callee->getName() == kCheckFunction;
+}
+
+std::optional<Check> Check::match(Instruction& instruction) {
+  return is_one(instruction) ? std::optional(Check(cast<CallInst>(instruction))) : std::nullopt;
 }
 
 std::uint32_t Check::site() const { return cast<ConstantInt>((*this)[kSite])->getZExtValue(); }

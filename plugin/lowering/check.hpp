@@ -28,6 +28,7 @@ class Check {
 
   static void insert(llvm::Instruction& before, llvm::Value* condition, llvm::Value* index, llvm::Value* length,
                      const Origin& origin);
+  static bool is_one(const llvm::Instruction& instruction);
   static std::optional<Check> match(llvm::Instruction& instruction);
 
   llvm::CallInst& call() const { return *call_; }

@@ -6,6 +6,8 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "lowering/check_hoisting.hpp"
+
 namespace oxide::lowering {
 
 using namespace llvm;
@@ -15,10 +17,8 @@ namespace {
 
 /// Every index of a group is held in a register until its branch.
 constexpr std::size_t kMaxGroupSize = 16;
-constexpr unsigned kMaxHoistDepth = 12;
 
-void erase_repeated_checks(Function& function) {
-  const DominatorTree dominators(function);
+void erase_repeated_checks(const DominatorTree& dominators) {
   DenseMap<Value*, SmallVector<CallInst*, 2>> kept;
   for (const DomTreeNode* node : depth_first(dominators.getRootNode())) {
     for (const Check& check : checks_in(node->getBlock())) {
@@ -32,31 +32,41 @@ void erase_repeated_checks(Function& function) {
   }
 }
 
-/// Moves the arithmetic behind `value` above `anchor`. Fails if it rests on a load or a call below the anchor.
-bool hoist(Value* value, Instruction& anchor, unsigned depth = 0) {
-  auto* instruction = dyn_cast<Instruction>(value);
-  if (!instruction || instruction->getParent() != anchor.getParent() || instruction->comesBefore(&anchor)) return true;
-  if (depth == kMaxHoistDepth || instruction->mayReadFromMemory() || !isSafeToSpeculativelyExecute(instruction) ||
-      !all_of(instruction->operand_values(), [&](Value* operand) { return hoist(operand, anchor, depth + 1); })) {
-    return false;
+bool match_below(Value* condition, Value*& index, Value*& length) {
+  return match(condition, m_SpecificICmp(ICmpInst::ICMP_ULT, m_Value(index), m_Value(length))) ||
+         match(condition, m_SpecificICmp(ICmpInst::ICMP_UGT, m_Value(length), m_Value(index)));
+}
+
+/// Compares each `int` index in 32 bits, with its length capped at 2^31.
+void narrow_comparisons(Function& function) {
+  DenseMap<Value*, Value*> capped;
+  for (const Check& check : checks_in(function)) {
+    Value* index = nullptr;
+    Value* length = nullptr;
+    if (!match_below(check[Check::kCondition], index, length) || !match(index, m_SExt(m_Value(index))) ||
+        !index->getType()->isIntegerTy(32) || !isa<Instruction>(length) ||
+        !isKnownNonNegative(length, function.getDataLayout())) {
+      continue;
+    }
+    Value*& cap = capped[length];
+    IRBuilder<> builder(&**cast<Instruction>(length)->getInsertionPointAfterDef());
+    if (!cap) {
+      Value* limit = ConstantInt::get(length->getType(), std::uint64_t{1} << 31);
+      cap = builder.CreateTrunc(builder.CreateBinaryIntrinsic(Intrinsic::umin, length, limit), index->getType());
+    }
+    builder.SetInsertPoint(&check.call());
+    check.call().setArgOperand(Check::kCondition, builder.CreateICmpULT(index, cap));
   }
-  instruction->moveBefore(anchor.getIterator());
-  return true;
 }
 
-bool can_join(const CheckGroup& group, const Check& check) {
-  return group.size() < kMaxGroupSize &&
-         all_of(check.call().args(), [&](Value* operand) { return hoist(operand, group.front().call()); });
+/// Whether the length leaves at least half of its type's values out of range.
+bool is_in_lower_half(Value* length, const DataLayout& layout) {
+  return match(length, m_Trunc(m_UMin(m_Value(), m_SpecificInt(std::uint64_t{1} << 31)))) ||
+         isKnownNonNegative(length, layout);
 }
 
-/// Whether others could tell that a later check had failed before this instruction ran.
-bool ends_group(const Instruction& instruction) {
-  return instruction.isVolatile() || instruction.isAtomic() ||
-         (isa<CallBase>(instruction) && instruction.mayHaveSideEffects());
-}
-
-/// Of indices that differ by constants, the smallest and the largest stand for all: a length below 2^63 leaves no
-/// room for the ones between them to wrap.
+/// Of indices that differ by constants, the smallest and the largest stand for all: a length in the lower half
+/// leaves no room for the ones between them to wrap.
 SmallVector<Value*> extreme_indices(ArrayRef<Value*> indices) {
   using Offset = std::pair<std::int64_t, Value*>;
   SmallMapVector<Value*, std::pair<Offset, Offset>, 8> by_base;
@@ -81,16 +91,24 @@ SmallVector<Value*> extreme_indices(ArrayRef<Value*> indices) {
 
 std::vector<CheckGroup> group_checks(Function& function) {
   erase_passed_checks(function);
-  erase_repeated_checks(function);
+  if (checks_in(function).empty()) return {};
+  const DominatorTree dominators(function);
+  erase_repeated_checks(dominators);
+  narrow_comparisons(function);
+  hoist_checks(function, dominators);
+
   std::vector<CheckGroup> groups;
+  const auto joins_last = [&](const Check& check) {
+    return groups.back().size() < kMaxGroupSize && hoist_operands(check, groups.back().front().call(), dominators);
+  };
   for (BasicBlock& block : function) {
     bool open = false;
     for (Instruction& instruction : block) {
       if (const auto check = Check::match(instruction)) {
-        if (!open || !can_join(groups.back(), *check)) groups.emplace_back();
+        if (!open || !joins_last(*check)) groups.emplace_back();
         groups.back().push_back(*check);
-        open = true;
-      } else if (ends_group(instruction)) {
+        open = dominators.isReachableFromEntry(&block);
+      } else if (!lets_checks_pass(instruction)) {
         open = false;
       }
     }
@@ -99,40 +117,34 @@ std::vector<CheckGroup> group_checks(Function& function) {
 }
 
 Value* emit_condition(const CheckGroup& group) {
-  IRBuilder<> builder(&group.front().call());
+  CallInst& first = group.front().call();
+  IRBuilder<> builder(&first);
   SmallVector<Value*> conditions;
-
-  // Indices by their length, and by how they were widened (0 for not at all).
-  SmallMapVector<std::pair<Value*, unsigned>, SmallVector<Value*>, 4> families;
+  SmallMapVector<Value*, SmallVector<Value*>, 4> by_length;
   for (const Check& check : group) {
     Value* index = nullptr;
     Value* length = nullptr;
-    Value* narrow = nullptr;
-    if (!match(check[Check::kCondition],
-               m_CombineOr(m_SpecificICmp(ICmpInst::ICMP_ULT, m_Value(index), m_Value(length)),
-                           m_SpecificICmp(ICmpInst::ICMP_UGT, m_Value(length), m_Value(index))))) {
-      conditions.push_back(check[Check::kCondition]);
-    } else if (match(index, m_ZExtOrSExt(m_Value(narrow))) && narrow->getType()->isIntegerTy(32)) {
-      families[{length, cast<Instruction>(index)->getOpcode()}].push_back(narrow);
+    if (match_below(check[Check::kCondition], index, length) && index->getType()->isIntegerTy()) {
+      by_length[length].push_back(index);
     } else {
-      families[{length, 0}].push_back(index);
+      conditions.push_back(check[Check::kCondition]);
     }
   }
 
-  for (auto& [key, indices] : families) {
-    const auto [length, widening] = key;
-    if (widening != Instruction::ZExt && isKnownNonNegative(length, group.front().call().getDataLayout())) {
-      indices = extreme_indices(indices);
+  for (auto& [length, indices] : by_length) {
+    if (is_in_lower_half(length, first.getDataLayout())) indices = extreme_indices(indices);
+    // A maximum of 32-bit indices is one instruction for each, and needs only one comparison.
+    Value* largest = nullptr;
+    for (Value* index : indices) {
+      Value* narrow = index;
+      match(index, m_ZExt(m_Value(narrow)));
+      if (!narrow->getType()->isIntegerTy(32)) {
+        conditions.push_back(builder.CreateICmpULT(index, length));
+      } else {
+        largest = largest ? builder.CreateBinaryIntrinsic(Intrinsic::umax, largest, narrow) : narrow;
+      }
     }
-    if (widening == 0) {
-      for (Value* index : indices) conditions.push_back(builder.CreateICmpULT(index, length));
-      continue;
-    }
-    // Both widenings keep the unsigned order, and a 32-bit maximum is cheaper than a 64-bit comparison.
-    Value* largest = indices.front();
-    for (Value* index : drop_begin(indices)) largest = builder.CreateBinaryIntrinsic(Intrinsic::umax, largest, index);
-    Value* wide = builder.CreateCast(static_cast<Instruction::CastOps>(widening), largest, length->getType());
-    conditions.push_back(builder.CreateICmpULT(wide, length));
+    if (largest) conditions.push_back(builder.CreateICmpULT(builder.CreateZExt(largest, length->getType()), length));
   }
   return builder.CreateAnd(conditions);
 }

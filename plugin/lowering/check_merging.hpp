@@ -11,7 +11,6 @@ namespace oxide::lowering {
 using CheckGroup = std::vector<Check>;
 
 /// Erases the checks that have passed or that repeat an earlier one, and puts each of the others in a group.
-/// A check may move up past plain loads and stores: it would have run anyway, and a trap ends the context.
 std::vector<CheckGroup> group_checks(llvm::Function& function);
 
 /// Whether all checks of the group pass, computed before its first.

@@ -129,6 +129,8 @@ class Versioner {
     Analyses analyses(function_);
     Loop& loop = *analyses.loops.getLoopFor(candidate.header);
     if (checks_in(loop.getBlocks()).empty()) return;
+    // The two copies of an outer loop share its exits.
+    formDedicatedExitBlocks(&loop, &analyses.dominators, &analyses.loops, nullptr, false);
     for (const Loop* inner : loop) pending_.push_back({inner->getHeader(), candidate.in_checked_copy});
 
     std::size_t size = 0;
@@ -142,8 +144,8 @@ class Versioner {
     copied_ += size;
     for (const Check& check : covered) check.erase();
     if (candidate.in_checked_copy) return;
-    for (const Loop* inner : drop_begin(checked->getLoopsInPreorder())) {
-      if (inner->isInnermost()) pending_.push_back({inner->getHeader(), true});
+    for (const Loop* inner : checked->getLoopsInPreorder()) {
+      if (inner != checked && inner->isInnermost()) pending_.push_back({inner->getHeader(), true});
     }
   }
 

@@ -1,13 +1,14 @@
 #include "lowering/fault_path.hpp"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
 
-#include <array>
 #include <cstddef>
 
 #include "lowering/check.hpp"
@@ -23,8 +24,6 @@ namespace {
 /// Set by the first thread to fail, so that the record is one thread's.
 constexpr StringLiteral kClaimSymbol = "__oxide_fault_claimed";
 
-constexpr std::array kReported{Check::kIndex, Check::kLength, Check::kKind, Check::kLine};
-
 /// Weak, so that separately compiled files of one image share it.
 GlobalVariable* device_global(Module& module, StringRef name, Type* type) {
   if (GlobalVariable* existing = module.getNamedGlobal(name)) return existing;
@@ -32,86 +31,63 @@ GlobalVariable* device_global(Module& module, StringRef name, Type* type) {
                             nullptr, GlobalValue::NotThreadLocal, NVPTXAS::ADDRESS_SPACE_GLOBAL, true);
 }
 
-/// One for each function, and not a call: ptxas gives up registers, and overlapped `wgmma`, in a kernel that calls.
-class FaultPath {
- public:
-  FaultPath(Function& function, std::uint32_t kernel, const Check& any)
-      : entry_(BasicBlock::Create(function.getContext(), "fault", &function)) {
-    IRBuilder<> builder(entry_);
-    for (const Check::Operand operand : kReported) fields_[operand] = builder.CreatePHI(any[operand]->getType(), 0);
+/// The first thread to fail writes the record, if the runtime gave one, and traps. Later ones leave quietly: their trap
+/// could end the kernel before the record is whole. It is not a function, since ptxas slows a kernel that calls.
+constexpr StringLiteral kReport = R"({
+.reg .pred later, wanted; .reg .b32 claimed; .reg .b64 record;
+atom.global.exch.b32 claimed, [$5], 1; setp.ne.b32 later, claimed, 0; @later exit;
+ld.global.b64 record, [$6]; setp.ne.b64 wanted, record, 0;
+@wanted st.volatile.global.b64 [record + 16], $0; @wanted st.volatile.global.b64 [record + 24], $1;
+@wanted st.volatile.global.b32 [record + 8], $3; @wanted st.volatile.global.b32 [record + 4], $4;
+membar.sys; @wanted st.volatile.global.b32 [record], $2; membar.sys;
+trap;
+})";
+static_assert(offsetof(FaultRecord, index) == 16 && offsetof(FaultRecord, length) == 24 &&
+              offsetof(FaultRecord, kind) == 0 && offsetof(FaultRecord, line) == 8 &&
+              offsetof(FaultRecord, kernel) == 4);
 
-    const auto new_block = [&](StringRef name) { return BasicBlock::Create(function.getContext(), name, &function); };
-    BasicBlock* first = new_block("fault.first");
-    BasicBlock* report = new_block("fault.report");
-    BasicBlock* trap = new_block("fault.trap");
-    BasicBlock* later = new_block("fault.later");
-
-    Module& module = *function.getParent();
-    Value* claimed =
-        builder.CreateAtomicRMW(AtomicRMWInst::Xchg, device_global(module, kClaimSymbol, builder.getInt32Ty()),
-                                builder.getInt32(1), Align(4), AtomicOrdering::Monotonic);
-    builder.CreateCondBr(builder.CreateIsNull(claimed), first, later);
-
-    builder.SetInsertPoint(first);
-    Type* pointer = builder.getPtrTy();
-    Value* record = builder.CreateLoad(pointer, device_global(module, manifest::kFaultSymbol, pointer));
-    builder.CreateCondBr(builder.CreateIsNull(record), trap, report);
-
-    builder.SetInsertPoint(report);
-    write_record(builder, record, kernel);
-    builder.CreateBr(trap);
-
-    builder.SetInsertPoint(trap);
-    builder.CreateIntrinsic(Intrinsic::trap, {});
-    builder.CreateUnreachable();
-
-    // A trap here could end the kernel before the first thread has reported.
-    builder.SetInsertPoint(later);
-    builder.CreateIntrinsic(Intrinsic::nvvm_exit, {});
-    builder.CreateUnreachable();
-  }
-
-  /// A block that reports the first check of the group that fails.
-  BasicBlock* block_for(const CheckGroup& group) {
-    BasicBlock* block = BasicBlock::Create(entry_->getContext(), "failed", entry_->getParent(), entry_);
-    IRBuilder<> builder(block);
-    builder.SetCurrentDebugLocation(group.front().call().getDebugLoc());
-    for (const Check::Operand operand : kReported) {
-      Value* value = group.back()[operand];
-      for (const Check& check : drop_begin(reverse(group))) {
-        if (check[operand] != value) value = builder.CreateSelect(check[Check::kCondition], value, check[operand]);
-      }
-      fields_[operand]->addIncoming(value, block);
+/// A block that reports the first check of the group that fails. Groups share none: ptxas would take a shared block
+/// for the place where diverged threads meet again, and leave them apart until then.
+BasicBlock* failure_block(const CheckGroup& group, std::uint32_t kernel) {
+  Function& function = *group.front().call().getFunction();
+  IRBuilder<> builder(BasicBlock::Create(function.getContext(), "failed", &function));
+  builder.SetCurrentDebugLocation(group.front().call().getDebugLoc());
+  SmallVector<Value*> arguments;
+  for (const Check::Operand operand : {Check::kIndex, Check::kLength, Check::kKind, Check::kLine}) {
+    Value* value = group.back()[operand];
+    for (const Check& check : drop_begin(reverse(group))) {
+      if (check[operand] != value) value = builder.CreateSelect(check[Check::kCondition], value, check[operand]);
     }
-    builder.CreateBr(entry_);
-    return block;
+    arguments.push_back(value);
   }
+  Module& module = *function.getParent();
+  arguments.append({builder.getInt32(kernel), device_global(module, kClaimSymbol, builder.getInt32Ty()),
+                    device_global(module, manifest::kFaultSymbol, builder.getInt64Ty())});
+  auto* type = FunctionType::get(builder.getVoidTy(), map_to_vector(arguments, std::mem_fn(&Value::getType)), false);
+  builder.CreateCall(InlineAsm::get(type, kReport, "l,l,r,r,r,l,l,~{memory}", true), arguments)
+      ->addFnAttr(Attribute::NoMerge);
+  builder.CreateUnreachable();
+  return builder.GetInsertBlock();
+}
 
- private:
-  void write_record(IRBuilder<>& builder, Value* record, std::uint32_t kernel) const {
-    const auto store = [&](std::size_t offset, Value* value) {
-      builder.CreateStore(value, builder.CreateConstGEP1_64(builder.getInt8Ty(), record, offset), true);
-    };
-    store(offsetof(FaultRecord, kernel), builder.getInt32(kernel));
-    store(offsetof(FaultRecord, line), fields_[Check::kLine]);
-    store(offsetof(FaultRecord, index), fields_[Check::kIndex]);
-    store(offsetof(FaultRecord, length), fields_[Check::kLength]);
-    builder.CreateFence(AtomicOrdering::SequentiallyConsistent);
-    store(offsetof(FaultRecord, kind), fields_[Check::kKind]);
-    builder.CreateFence(AtomicOrdering::SequentiallyConsistent);
+/// Widens an index again in each block that uses it: only there can the back end fuse that with the address's multiply.
+void sink_widening(Value* index) {
+  if (!isa<SExtInst, ZExtInst>(index)) return;
+  auto* widening = cast<Instruction>(index);
+  for (Use& use : make_early_inc_range(widening->uses())) {
+    auto* user = cast<Instruction>(use.getUser());
+    if (user->getParent() == widening->getParent() || isa<PHINode>(user)) continue;
+    Instruction* copy = widening->clone();
+    copy->insertBefore(user->getIterator());
+    use.set(copy);
   }
-
-  BasicBlock* entry_;
-  std::array<PHINode*, Check::kOperandCount> fields_{};
-};
+}
 
 }  // namespace
 
 std::uint32_t lower_checks(Function& function, std::uint32_t kernel) {
   const std::vector<CheckGroup> groups = group_checks(function);
-  if (groups.empty()) return 0;
-
-  FaultPath fault(function, kernel, groups.front().front());
+  SetVector<Value*> indices;
   DenseSet<std::uint32_t> sites;
   for (const CheckGroup& group : groups) {
     CallInst& first = group.front().call();
@@ -122,13 +98,15 @@ std::uint32_t lower_checks(Function& function, std::uint32_t kernel) {
 
     IRBuilder<> builder(before);
     builder.SetCurrentDebugLocation(first.getDebugLoc());
-    builder.CreateCondBr(passed, after, fault.block_for(group),
+    builder.CreateCondBr(passed, after, failure_block(group, kernel),
                          MDBuilder(function.getContext()).createLikelyBranchWeights());
     for (const Check& check : group) {
       sites.insert(check.site());
+      indices.insert(check[Check::kIndex]);
       check.erase();
     }
   }
+  for (Value* index : indices) sink_widening(index);
   sites.erase(Check::kUncounted);
   return sites.size();
 }

@@ -90,9 +90,11 @@ bool finish(Module& module, Manifest& manifest) {
 FunctionPassManager simplification() {
   FunctionPassManager passes;
   passes.addPass(SROAPass(SROAOptions::ModifyCFG));
-  passes.addPass(EarlyCSEPass());
-  passes.addPass(SimplifyCFGPass());
-  passes.addPass(EarlyCSEPass());
+  for (int round = 0; round < 2; ++round) {
+    // A chain of `&&` becomes one branch, which ptxas can turn into a predicate.
+    passes.addPass(SimplifyCFGPass(SimplifyCFGOptions().bonusInstThreshold(4)));
+    passes.addPass(EarlyCSEPass());
+  }
   return passes;
 }
 

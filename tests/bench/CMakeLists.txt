@@ -9,6 +9,16 @@ function(oxide_add_benchmark)
   add_custom_target(benchmark_${name} ${ARGN} USES_TERMINAL VERBATIM)
 endfunction()
 
+# add_nvcc_output(OUTPUT SOURCE FLAGS...): a peer's file, compiled by nvcc for the H100.
+function(add_nvcc_output output source)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -O3 -arch=sm_90 ${ARGN} ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o
+            ${output}
+    DEPENDS ${source}
+    VERBATIM)
+endfunction()
+
 file(GLOB benchmarks CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(benchmark IN LISTS benchmarks)
   cmake_path(GET benchmark PARENT_PATH folder)

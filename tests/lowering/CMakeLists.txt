@@ -29,3 +29,7 @@ add_custom_command(
   VERBATIM)
 add_bitcode(loops ${CMAKE_CURRENT_SOURCE_DIR}/loops.cu)
 add_bitcode(random ${CMAKE_CURRENT_BINARY_DIR}/random.cu -fwrapv)
+
+oxide_add_executable(lowering_gpu_traps_test SOURCES loops.cu gpu_traps_test.cpp ARCHITECTURES 80 CPU)
+add_test(NAME lowering.gpu_traps COMMAND lowering_gpu_traps_test)
+set_tests_properties(lowering.gpu_traps PROPERTIES SKIP_RETURN_CODE 77)

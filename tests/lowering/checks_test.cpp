@@ -100,7 +100,7 @@ TEST_CASE("a loop that stays in range runs no check") {
   const std::string name =
       GENERATE("counted", "row_times_column", "inclusive", "backwards", "do_while", "until_equal", "grid_stride",
                "second_variable", "halving", "doubling", "triangle", "whole_tiles", "split_index", "guarded", "clamped",
-               "subslices", "guarded_tiles_with_barriers", "leaves_early", "sparse_row", "stencil");
+               "subslices", "guarded_tiles_with_barriers", "leaves_early", "sparse_row", "stencil", "guarded_stencil");
   CAPTURE(name);
   const Outcome outcome = run(name, launch_of(1000, 32, 9));
   CHECK(outcome.fault.kind == FaultRecord::None);

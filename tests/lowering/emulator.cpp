@@ -1,5 +1,6 @@
 #include "emulator.hpp"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -34,6 +35,7 @@ struct RunningThread {
   std::uint32_t thread = 0;
   std::vector<std::uint32_t> barriers;
   std::size_t checks = 0;
+  manifest::FaultRecord fault{};
 };
 
 RunningThread running;
@@ -56,20 +58,29 @@ std::uint32_t perform(ir::Op op, std::uint32_t detail) {
     case ir::Op::Check:
       ++running.checks;
       return 0;
-    case ir::Op::Trap:
-      std::longjmp(on_trap, 1);
     default:
       report_fatal_error("the emulator lacks an operation");
   }
 }
 
+/// Stands for the assembly of the fault path, whose first operands these are.
+void report(std::uint64_t index, std::uint64_t length, manifest::FaultRecord::Kind kind, std::uint32_t line,
+            std::uint32_t kernel) {
+  running.fault = {.kind = kind, .kernel = kernel, .line = line, .index = index, .length = length};
+  std::longjmp(on_trap, 1);
+}
+
+template <class Host>
+Value* call_host(Instruction& before, Host* host, ArrayRef<Value*> arguments) {
+  IRBuilder<> builder(&before);
+  Value* callee = builder.CreateIntToPtr(builder.getInt64(reinterpret_cast<std::uintptr_t>(host)), builder.getPtrTy());
+  const auto types = map_to_vector(arguments, std::mem_fn(&Value::getType));
+  return builder.CreateCall(FunctionType::get(builder.getInt32Ty(), types, false), callee, arguments);
+}
+
 Value* call_perform(Instruction& before, ir::Op op, std::uint32_t detail) {
   IRBuilder<> builder(&before);
-  Type* word = builder.getInt32Ty();
-  Value* callee =
-      builder.CreateIntToPtr(builder.getInt64(reinterpret_cast<std::uintptr_t>(&perform)), builder.getPtrTy());
-  return builder.CreateCall(FunctionType::get(word, {word, word}, false), callee,
-                            {builder.getInt32(static_cast<std::uint32_t>(op)), builder.getInt32(detail)});
+  return call_host(before, perform, {builder.getInt32(static_cast<std::uint32_t>(op)), builder.getInt32(detail)});
 }
 
 void retarget(Function& function) {
@@ -81,12 +92,15 @@ void retarget(Function& function) {
     // Only checks have branch weights.
     if (instruction.hasMetadata(LLVMContext::MD_prof)) call_perform(instruction, ir::Op::Check, 0);
     auto* call = dyn_cast<CallInst>(&instruction);
-    if (!call) continue;
+    if (!call || !(call->isInlineAsm() || call->getCalledFunction()->isTargetIntrinsic())) continue;
     const ir::Operation operation = ir::classify(*call);
-    if (operation.op != ir::Op::Trap && !call->getCalledFunction()->isTargetIntrinsic()) continue;
-    Value* result =
-        call_perform(*call, operation.op, operation.op == ir::Op::BlockBarrier ? barriers++ : operation.dimension);
-    if (!call->use_empty()) call->replaceAllUsesWith(result);
+    if (call->isInlineAsm()) {
+      call_host(*call, report, to_vector_of<Value*>(call->args()));
+    } else if (operation.op == ir::Op::BlockBarrier) {
+      call_perform(*call, operation.op, barriers++);
+    } else {
+      call->replaceAllUsesWith(call_perform(*call, operation.op, operation.dimension));
+    }
     call->eraseFromParent();
   }
 }
@@ -140,28 +154,24 @@ bool Emulator::keeps_contract(const manifest::Kernel& kernel, const Launch& laun
 }
 
 Outcome Emulator::run(const manifest::Kernel& kernel, const Launch& launch) const {
-  const auto address = [&](StringRef symbol) { return cantFail(jit_->lookup(symbol)); };
-  const auto outcome = std::make_unique<Outcome>();
-  *address(manifest::kFaultSymbol).toPtr<manifest::FaultRecord**>() = &outcome->fault;
-  *address("__oxide_fault_claimed").toPtr<std::uint32_t*>() = 0;
-  auto* entry = address(kernel.symbol).toPtr<void(void*, void*, int, int)>();
-
-  running = {};
-  const auto run_threads = [&] {
-    static std::vector<std::uint32_t> first_barriers;
-    for (running.block = 0; running.block < Launch::kBlocks; ++running.block) {
-      for (running.thread = 0; running.thread < Launch::kThreads; ++running.thread) {
-        Arguments arguments = arguments_of(launch, outcome->out);
-        running.barriers.clear();
-        entry(&arguments.in, &arguments.out, launch.n, launch.m);
-        if (running.thread == 0) first_barriers = running.barriers;
-        outcome->barriers_agree &= running.barriers == first_barriers;
-      }
-    }
+  auto* entry = cantFail(jit_->lookup(kernel.symbol)).toPtr<void(void*, void*, int, int)>();
+  Outcome outcome;
+  const auto run_thread = [&] {
+    Arguments arguments = arguments_of(launch, outcome.out);
+    if (setjmp(on_trap) == 0) entry(&arguments.in, &arguments.out, launch.n, launch.m);
   };
-  if (setjmp(on_trap) == 0) run_threads();
-  outcome->checks_run = running.checks;
-  return *outcome;
+
+  std::vector<std::uint32_t> first_barriers;
+  for (std::uint32_t thread = 0; thread < Launch::kBlocks * Launch::kThreads; ++thread) {
+    running = {.block = thread / Launch::kThreads, .thread = thread % Launch::kThreads};
+    run_thread();
+    outcome.fault = running.fault;
+    if (outcome.fault.kind != manifest::FaultRecord::None) break;
+    if (running.thread == 0) first_barriers = running.barriers;
+    outcome.barriers_agree &= running.barriers == first_barriers;
+    outcome.checks_run += running.checks;
+  }
+  return outcome;
 }
 
 }  // namespace oxide::test

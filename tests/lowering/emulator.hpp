@@ -31,7 +31,7 @@ struct Outcome {
   std::vector<unsigned> out;
   /// Whether the threads of each block passed the very same barrier instructions.
   bool barriers_agree = true;
-  /// How many conditional branches to the fault path the threads took or passed.
+  /// How many branches to the fault path the threads passed.
   std::size_t checks_run = 0;
 };
 

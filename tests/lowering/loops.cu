@@ -160,6 +160,13 @@ LOOP(sparse_row) {
 
 LOOP(stencil) { return in[n + t] + in[n + t - 1] + in[n + t + 1] + in[n + t - m] + in[n + t + m]; }
 
+LOOP(guarded_stencil) {
+  unsigned sum = in[n + t];
+  if (t > 0) sum += in[n + t - 1];
+  if (t < m) sum += in[n + t + 1];
+  return sum + (n >= m ? in[n + t - m] : 0);
+}
+
 LOOP(asserting) {
 #line 2000
   for (int i = 0; i < n; ++i) gpu_assert(i < m);

@@ -14,5 +14,6 @@
 
 #ifdef __CUDA__
 #include <oxide/device.hpp>
+#include <oxide/host/algorithms.hpp>
 #include <oxide/host/launch.hpp>
 #endif

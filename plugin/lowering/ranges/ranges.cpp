@@ -23,6 +23,9 @@ constexpr unsigned kMaxStaticDepth = 6;
 /// A wider static range says nothing about real data, and a test built on it would always fail.
 constexpr std::uint64_t kUsefulRangeSize = 256;
 
+/// Leaves room to add a small number in 32 bits. Loops with larger values run checked.
+constexpr std::int64_t kLargestUsualInt = INT32_MAX - (1 << 24);
+
 bool is_index(const Value* value) {
   const Type* type = value->getType();
   return type->isIntegerTy() && type->getIntegerBitWidth() > 1 && type->getIntegerBitWidth() <= 64;
@@ -54,7 +57,9 @@ bool Ranges::is_known(Value* value) const {
 Limit Ranges::exactly(Value* value) {
   const ConstantRange range = static_range(value);
   if (range.isEmptySet()) return builder_.unknown();
-  return builder_.exactly(value, range.getSignedMin().getSExtValue(), range.getSignedMax().getSExtValue());
+  const Limit limit = builder_.exactly(value, range.getSignedMin().getSExtValue(), range.getSignedMax().getSExtValue());
+  if (limit.is_constant() || !value->getType()->isIntegerTy(32)) return limit;
+  return builder_.confine(limit, -kLargestUsualInt, kLargestUsualInt);
 }
 
 Interval Ranges::of(Value* value, const Guard* guards) {

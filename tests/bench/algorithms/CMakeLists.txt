@@ -1,0 +1,5 @@
+add_nvcc_output(peers.o peers.cu -c -Xcompiler=-fPIC)
+oxide_add_executable(bench_algorithms SOURCES main.cu peers.o ARCHITECTURES 90)
+target_include_directories(bench_algorithms PRIVATE ${PROJECT_SOURCE_DIR}/samples)
+target_link_libraries(bench_algorithms PRIVATE oxide_bench CUDA::cudart_static)
+oxide_add_benchmark(COMMAND bench_algorithms)

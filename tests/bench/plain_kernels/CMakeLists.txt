@@ -1,0 +1,5 @@
+oxide_add_module(bench_plain_module NAME kernels SOURCES kernels.cu ARCHITECTURES 90)
+add_nvcc_output(unchecked.cubin kernels.cu -cubin)
+add_executable(bench_plain_kernels main.cpp unchecked.cubin)
+target_link_libraries(bench_plain_kernels PRIVATE bench_plain_module oxide_bench CUDA::cudart_static)
+oxide_add_benchmark(COMMAND bench_plain_kernels unchecked.cubin)
