@@ -6,7 +6,7 @@ constexpr unsigned kRows = 128;  // Of a block's tile of the result: 64 for each
 constexpr unsigned kDepth = 64;  // Of a stage, along k.
 constexpr unsigned kWarps = 8;   // That multiply. One more loads.
 
-/// c = a * transpose(b), where a is m x k and b is n x k. It is fastest with one block for each multiprocessor.
+/// c = a * transpose(b), where a is m x k and b is n x k. It is fastest with at most one block a multiprocessor.
 /// `Band` rows of tiles are worked on together, so that the L2 cache serves them, and a cluster shares its loads of b.
 template <unsigned Columns, unsigned Band, unsigned Cluster>
 [[oxide::kernel, oxide::block(32 * kWarps + 32), oxide::cluster_launch(Cluster, 1, 1)]]
@@ -17,26 +17,32 @@ void tiled_product(TmaDescriptor<const Half, kDepth, kRows> a, TmaDescriptor<con
   static typename Ring::Storage storage;
   static SharedTile<Half, 64, 16> staging[kWarps][2];
 
+  const unsigned steps = (k + kDepth - 1) / kDepth;
   const unsigned across = (n + Columns - 1) / Columns;
   const unsigned tiles = (m + Band * kRows - 1) / (Band * kRows) * Band * across;
-  const unsigned warp = warp::warp_id();
+  const auto row_of = [=](unsigned tile) { return (tile / Band / across * Band + tile % Band) * kRows; };
+  const auto column_of = [=](unsigned tile) { return tile / Band % across * Columns; };
 
   auto ring = Ring::init(storage);
-  for (unsigned tile = thread::blockIdx_x(); tile < tiles; tile += thread::gridDim_x()) {
-    const unsigned row = (tile / Band / across * Band + tile % Band) * kRows;
-    const unsigned column = tile / Band % across * Columns;
-
-    if (ring.is_producer()) {
-      for (unsigned i = 0; i < k; i += kDepth) ring.produce().fill(tma_box(a, i, row), tma_box(b, i, column));
-    } else if (ring.is_consumer()) {
-      wgmma::Accumulator<Columns> sum;
-      for (unsigned i = 0; i < k; i += kDepth) {
+  if (ring.is_producer()) {
+    bool backwards = false;  // Each tile starts along k where the last one ended, which is still in the cache.
+    for (unsigned tile = thread::blockIdx_x(); tile < tiles; tile += thread::gridDim_x(), backwards = !backwards) {
+      for (unsigned step = 0; step < steps; ++step) {
+        const unsigned i = (backwards ? steps - 1 - step : step) * kDepth;
+        ring.produce().fill(tma_box(a, i, row_of(tile)), tma_box(b, i, column_of(tile)));
+      }
+    }
+  } else if (ring.is_consumer()) {
+    const unsigned warp = warp::warp_id();
+    wgmma::Accumulator<Columns> sum;
+    for (unsigned tile = thread::blockIdx_x(); tile < tiles; tile += thread::gridDim_x()) {
+      for (unsigned step = 0; step < steps; ++step) {
         auto stage = ring.consume();
         wgmma_fence();
 #pragma unroll
-        for (unsigned j = 0; j < kDepth; j += 16) {
-          wgmma_mma(sum, make_smem_desc<64>(stage.template tile<0>(), j, warp / 4 * 64),
-                    make_smem_desc<Columns>(stage.template tile<1>(), j));
+        for (unsigned i = 0; i < kDepth; i += 16) {
+          wgmma_mma(sum, make_smem_desc<64>(stage.template tile<0>(), i, warp / 4 * 64),
+                    make_smem_desc<Columns>(stage.template tile<1>(), i), step > 0 || i > 0);
         }
         wgmma_commit_group();
         wgmma_wait_group<0>(sum);
@@ -49,13 +55,13 @@ void tiled_product(TmaDescriptor<const Half, kDepth, kRows> a, TmaDescriptor<con
         if (warp::lane_id() == 0) cp_async_bulk_wait_group_read<1>();
         sum.store_warp_rows(part, j);
         if (warp::lane_id() == 0) {
-          cp_async_bulk_tensor_2d_s2g(part, c, column + j, row + warp * 16);
+          cp_async_bulk_tensor_2d_s2g(part, c, column_of(tile) + j, row_of(tile) + warp * 16);
           cp_async_bulk_commit_group();
         }
       }
     }
+    cp_async_bulk_wait_group_read<0>();
   }
-  cp_async_bulk_wait_group_read<0>();
   ring.close();
 }
 

@@ -82,6 +82,13 @@ class Problem {
   std::vector<bf16> expected_;
 };
 
+/// The fewest blocks, in pairs, that take no more rounds of tiles than one block on every multiprocessor would.
+unsigned resident(const Context& ctx, unsigned side) {
+  const auto divide_up = [](unsigned a, unsigned b) { return (a + b - 1) / b; };
+  const unsigned pairs = divide_up(side, 16 * 128) * 8 * divide_up(side, 256);
+  return 2 * divide_up(pairs, divide_up(pairs, ctx.multiprocessor_count() / 2));
+}
+
 }  // namespace
 
 int main() {
@@ -94,19 +101,18 @@ int main() {
   bench::require(cublasCreate(&cublas) == CUBLAS_STATUS_SUCCESS, "cublasCreate");
 
   using steps::Module;
-  const unsigned resident = ctx.multiprocessor_count() / 2 * 2;
   for (const unsigned side : {4096U, 8192U}) {
     Problem problem(ctx, cublas, side);
     const unsigned wide_tiles = side / 128 * (side / 256);
     problem.measure<128>("128 x 128 tiles", &Module::square_tiles, 2 * wide_tiles);
     problem.measure<256>("128 x 256 tiles", &Module::wide_tiles, wide_tiles);
     problem.measure<256>("in bands of 16", &Module::banded, wide_tiles);
-    problem.measure<256>("persistent blocks", &Module::banded, resident);
-    problem.measure<128>("multicast in clusters of 2", &Module::gemm, resident, 1);
+    problem.measure<256>("persistent blocks", &Module::banded, resident(ctx, side));
+    problem.measure<128>("multicast in clusters of 2", &Module::gemm, resident(ctx, side), 1);
   }
   // Sizes that it was not tuned for.
   for (const unsigned side : {1024U, 3000U, 6144U}) {
-    Problem(ctx, cublas, side).measure<128>("the same kernel", &Module::gemm, resident);
+    Problem(ctx, cublas, side).measure<128>("the same kernel", &Module::gemm, resident(ctx, side));
   }
   cublasDestroy(cublas);
 }

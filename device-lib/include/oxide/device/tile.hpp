@@ -66,7 +66,9 @@ class OXIDE_MARK("shared") alignas(detail::kTileAlignment<T, Box...>) SharedTile
 
 /// A tile that only the copy engine has written, so that tensor cores can read it with no proxy fence.
 template <class Tile>
-struct LoadedTile : Tile {};
+struct LoadedTile : Tile {
+  LoadedTile() = delete;
+};
 
 }  // namespace tma
 
