@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(oxide VERSION 0.1.0 LANGUAGES C CXX)
 
-option(OXIDE_BUILD_TESTS "Build the tests, samples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(OXIDE_BUILD_TESTS "Build the tests, samples and benchmarks" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -10,6 +10,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  # Inside another project, oxide is a compiler that is run, not code that is debugged.
+  add_compile_options(-O2)
 endif()
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 

@@ -41,7 +41,8 @@ find_cuda() {
   install_packages cuda
   say "Installing NVIDIA's CUDA 13 compiler and headers in build/cuda"
   rm -rf "$build/cuda" "$build/cuda.partial"
-  /usr/bin/python3 -m pip install --quiet --target "$build/cuda.partial" --requirement scripts/cuda-packages.txt
+  /usr/bin/python3 -m pip install --quiet --root-user-action=ignore --target "$build/cuda.partial" \
+    --requirement scripts/cuda-packages.txt
   ln -s lib "$build/cuda.partial/nvidia/cu13/lib64"
   ln -s libcudart.so.13 "$build/cuda.partial/nvidia/cu13/lib/libcudart.so"
   mv "$build/cuda.partial" "$build/cuda"
@@ -59,6 +60,6 @@ configure() {
   cmake -S . -B "$build" --log-level=WARNING "-DCUDAToolkit_ROOT=$cuda" "${first_time[@]}" "$@"
 }
 
-build_all() {
-  cmake --build "$build" --parallel "$(nproc)"
+build_targets() {
+  cmake --build "$build" --parallel "$(nproc)" --target "$@"
 }

@@ -27,7 +27,9 @@ class Compile(CommandTest):
 
     def test_the_object_holds_machine_code_and_ptx_for_each_architecture(self):
         self.write("k.cu", PRELUDE + FILL)
-        self.assertEqual(self.oxide("compile", "k.cu", "--arch=sm_90a", "--arch=75,90a", "--arch=110a", "-o", "a/b"), "")
+        self.assertEqual(
+            self.oxide("compile", "k.cu", "--arch=sm_90a", "--arch=75,90a", "--arch=110a", "-o", "a/b"), ""
+        )
         code = self.outputs("a/b")[2]
         for architecture in b"sm_75", b"sm_90a", b"sm_110a":
             self.assertEqual(code.count(b".target " + architecture + b"\n"), 1)

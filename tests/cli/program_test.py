@@ -21,7 +21,15 @@ class Programs(CommandTest):
         self.oxide("compile", "cube.cu", "filters.cu", "--name=filters", "--cpu", "--arch=75")
         self.assertEqual(json.loads(self.read("filters.oxide.json"))["kernels"][-1]["verdict"], "trusted")
         self.execute("g++", "-std=c++20", "-Wall", "-Wextra", "-Werror", f"-I{BUILD}/include", "-c", "main.cpp")
-        link = ["g++", "main.o", "shapes.oxide.o", "filters.oxide.o", f"-L{BUILD}/lib", "-loxide_host", "-loxide_manifest"]
+        link = [
+            "g++",
+            "main.o",
+            "shapes.oxide.o",
+            "filters.oxide.o",
+            f"-L{BUILD}/lib",
+            "-loxide_host",
+            "-loxide_manifest",
+        ]
         self.assertEqual(self.execute(*link), "")
         self.assertEqual(self.execute("./a.out"), MODULES_RESULT)
 

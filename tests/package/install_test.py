@@ -20,7 +20,10 @@ class Installed(CommandTest):
         self.execute(prefix / "bin/oxide", "new", "my app")
         self.assertEqual(json.loads(self.read("my app/.vscode/settings.json"))["clangd.path"], f"{prefix}/bin/oxide")
         self.write("my app/sign.hpp", "constexpr int kSign = 1;\n")
-        self.write("my app/kernels.cu", '#include "sign.hpp"\n' + self.read("my app/kernels.cu").replace("+= a", "+= kSign * a"))
+        self.write(
+            "my app/kernels.cu",
+            '#include "sign.hpp"\n' + self.read("my app/kernels.cu").replace("+= a", "+= kSign * a"),
+        )
 
         generators = {"ninja": "Ninja", "make": "Unix Makefiles"}
         for folder, generator in generators.items():

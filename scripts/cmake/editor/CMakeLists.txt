@@ -3,6 +3,15 @@
 # oxide_add_module sets the variables.
 add_library(${target}_editor OBJECT ${sources})
 set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
+foreach(source IN LISTS sources)
+  # As for the command, a file that never mentions oxide is plain CUDA.
+  if(EXISTS "${source}")
+    file(STRINGS "${source}" mention REGEX oxide LIMIT_COUNT 1)
+    if(mention STREQUAL "")
+      set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS "-include;oxide/cuda.hpp")
+    endif()
+  endif()
+endforeach()
 get_target_property(cuda oxide::cli OXIDE_CUDA_ROOT)
 list(GET arg_ARCHITECTURES -1 architecture)
 string(REGEX REPLACE "^sm_" "" architecture ${architecture})
