@@ -29,12 +29,13 @@ struct Hopper : Backend {
     auto out = zeros<float>(count);
     (hopper::load(ctx).*kernel)(stream, {.block_dim = 16}, TensorMap<const float, Box...>(in, extents),
                                 TensorMap<float, Box...>(out, extents));
-    CHECK(out.to_host(stream) == table<float>(count, [&](int i) {
-            for (std::size_t rest = i, d = 0; d < kBox.size(); rest /= extents[d++]) {
-              if (rest % extents[d] - start[d] >= kBox[d]) return 0;
-            }
-            return i + 1000;
-          }));
+    const auto expected = table<float>(count, [&](int i) {
+      for (std::size_t rest = i, d = 0; d < kBox.size(); rest /= extents[d++]) {
+        if (rest % extents[d] - start[d] >= kBox[d]) return 0;
+      }
+      return i + 1000;
+    });
+    CHECK(out.to_host(stream) == expected);
   }
 
   template <class T, std::uint32_t Width, class Kernel>
@@ -55,13 +56,14 @@ struct Hopper : Backend {
     auto c = zeros<float>(64 * Columns);
     (hopper::load(ctx).*kernel)(stream, {.block_dim = 128}, TensorMap<const Swizzled<T>, Depth, 64>(a, {Depth, 64}),
                                 TensorMap<const Swizzled<T>, Depth, Columns>(b, {Depth, Columns}), c);
-    CHECK(c.to_host(stream) == table<float>(64 * Columns, [](int i) {
-            int sum = 0;
-            for (std::uint32_t k = 0; k < Depth; ++k) {
-              sum += small_integer(i / Columns * Depth + k) * other_small_integer(i % Columns * Depth + k);
-            }
-            return sum;
-          }));
+    const auto expected = table<float>(64 * Columns, [](int i) {
+      int sum = 0;
+      for (std::uint32_t k = 0; k < Depth; ++k) {
+        sum += small_integer(i / Columns * Depth + k) * other_small_integer(i % Columns * Depth + k);
+      }
+      return sum;
+    });
+    CHECK(c.to_host(stream) == expected);
   }
 };
 
@@ -86,14 +88,15 @@ TEST_CASE_METHOD(Backend, "a warp multiplies matrices", "[mma]") {
   auto c = zeros<float>(256);
   (ampere::load(ctx).*kernel)(stream, kOneWarp, upload(table<float>(256, small_integer)),
                               upload(table<float>(256, other_small_integer)), c);
-  CHECK(c.to_host(stream) == table<float>(256, [](int i) {
-          const int column = i % 16;
-          int sum = 0;
-          for (int k = 0; k < 16; ++k) {
-            sum += small_integer(i - column + k) * other_small_integer(column < 8 ? k * 16 + column : column * 16 + k);
-          }
-          return sum;
-        }));
+  const auto expected = table<float>(256, [](int i) {
+    const int column = i % 16;
+    int sum = 0;
+    for (int k = 0; k < 16; ++k) {
+      sum += small_integer(i - column + k) * other_small_integer(column < 8 ? k * 16 + column : column * 16 + k);
+    }
+    return sum;
+  });
+  CHECK(c.to_host(stream) == expected);
 }
 
 TEST_CASE_METHOD(Hopper, "a managed barrier waits by token and by parity", "[hopper]") {

@@ -35,7 +35,7 @@ void read_next_block(DisjointSlice<unsigned> by_slice, DisjointSlice<unsigned> b
   values[t] = 100 * thread::blockIdx_x() + t;
   cluster::cluster_sync();
   *by_slice.get_mut_indexed() = cluster::map_shared_rank(values, next)[t];
-  *by_element.get_mut_indexed() = cluster::dsmem_read(values[t], next);
+  *by_element.get_mut_indexed() = t < 16 ? cluster::dsmem_read(values[t], next) : cluster::dsmem_read(&values[t], next);
   cluster::cluster_sync();
 }
 

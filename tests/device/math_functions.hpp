@@ -15,6 +15,7 @@
   other(min(x, y), x) other(max(x, y), y) other(clamp(y, 0, 1), 1) other(fma(x, y, x), (x * y) + x) \
   other(max(x, (x - x) / (x - x)), x) other(min(-3, static_cast<int>(y)), -3) \
   other(isnan((x - x) / (x - x)), 1) other(isinf(y / (x - x)), 1) other(isfinite(x), 1) \
+  other(truncf(y), 2) other(fmaxf(x, y), y) other(min(x, math::kInfinity), x) \
   other(fast_exp(x), std::exp(x)) other(fast_exp2(x), std::exp2(x)) other(fast_exp10(x), std::pow(10, x)) \
   other(fast_log(x), std::log(x)) other(fast_log2(x), std::log2(x)) other(fast_log10(x), std::log10(x)) \
   other(fast_sin(x), std::sin(x)) other(fast_cos(x), std::cos(x)) other(fast_tan(x), std::tan(x)) \

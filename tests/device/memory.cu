@@ -90,12 +90,14 @@ void reverse_in_shared(Slice<int> values) {
 [[oxide::kernel, oxide::block(3)]]
 void split_shared(DisjointSlice<double> out) {
   const auto [letters, rest] = DynamicSharedArray<char>::split(3);
-  const auto numbers = rest.as_slice<double>();
+  const auto [halves, tail] = rest.split<short>(1);
+  const auto numbers = tail.as_slice<double>();
   const auto t = thread::threadIdx_x();
+  if (t == 0) halves[0] = 1000;
   letters[t] = static_cast<char>(t + 1);
   numbers[t] = 0.25 * t;
   thread::sync_threads();
-  *out.get_mut_indexed() = letters[2 - t] + numbers[2 - t] + 100.0 * numbers.len();
+  *out.get_mut_indexed() = halves[0] + letters[2 - t] + numbers[2 - t] + 100.0 * numbers.len();
 }
 
 Constant<float[3]> coefficients;
@@ -103,7 +105,7 @@ Constant<int> shift;
 
 [[oxide::kernel]]
 void read_constants(DisjointSlice<float> out) {
-  if (auto slot = out.get_mut_indexed()) *slot = coefficients[slot.index()] + shift.get();
+  if (auto slot = out.get_mut_indexed()) *slot = coefficients[slot.index()] + (shift.get() + *shift) / 2;
 }
 
 [[oxide::kernel]]

@@ -138,7 +138,7 @@ TEST_CASE_METHOD(Core, "static and dynamic shared arrays pass values between thr
 TEST_CASE_METHOD(Core, "the parts of dynamic shared memory are aligned and disjoint") {
   auto out = zeros<double>(3);
   module.split_shared(stream, {.block_dim = 3, .shared_mem_bytes = 8 + 4 * sizeof(double)}, out);
-  CHECK(out.to_host(stream) == std::vector{403.5, 402.25, 401.0});
+  CHECK(out.to_host(stream) == std::vector{1403.5, 1402.25, 1401.0});
 }
 
 TEST_CASE_METHOD(Core, "constants are zero until the host sets them") {

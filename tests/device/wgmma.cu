@@ -40,10 +40,12 @@ void store_results(Slice<float> out) {
   expects(thread::gridDim_x() == 1);
   static SharedTile<Swizzled<f16>, 16, 16> tiles[4];
   wgmma::setmaxnreg<wgmma::RegisterChange::Decrease, 40>();
+  thread::sync_threads();
+  wgmma::setmaxnreg<wgmma::RegisterChange::Increase, 64>();
   wgmma::Accumulator<32> sum;
 #pragma unroll
   for (unsigned i = 0; i < sum.len(); ++i) sum[i] = static_cast<float>(sum.row(i) * 32 + sum.column(i));
-  auto& tile = tiles[warp::warp_id()];
+  auto& tile = tiles[wgmma::warpgroup_id() * 4 + warp::warp_id()];
   sum.store_warp_rows(tile, 16);
   for (unsigned i = 0; i < 8; ++i) out[thread::threadIdx_x() * 8 + i] = tile[warp::lane_id() * 8 + i];
 }

@@ -47,7 +47,9 @@ class Format {
     const FormatKind kinds[] = {format_kind<Args>()..., FormatKind::Unsupported};
     std::size_t used = 0;
     for (; *text != '\0'; ++text) {
-      if (*text != '%' || *++text == '%') continue;
+      if (*text != '%') continue;
+      ++text;
+      if (*text == '%') continue;
       if (used == sizeof...(Args)) gpu_printf_format_has_more_conversions_than_arguments();
       if (read_conversion(text) != kinds[used++]) gpu_printf_conversion_does_not_match_its_argument();
     }

@@ -4,6 +4,7 @@
 #include <oxide/device/markers.hpp>
 
 // An `asm` statement cannot take a pack, so one with many registers always has 128 and names only those it needs.
+// NOLINTBEGIN(bugprone-macro-parentheses): a constraint cannot be parenthesised.
 #define OXIDE_TEN_OPERANDS(c, r, tens)                                                                     \
   c(r[tens##0]), c(r[tens##1]), c(r[tens##2]), c(r[tens##3]), c(r[tens##4]), c(r[tens##5]), c(r[tens##6]), \
       c(r[tens##7]), c(r[tens##8]), c(r[tens##9])
@@ -13,6 +14,7 @@
       OXIDE_TEN_OPERANDS(c, r, 7), OXIDE_TEN_OPERANDS(c, r, 8), OXIDE_TEN_OPERANDS(c, r, 9),                         \
       OXIDE_TEN_OPERANDS(c, r, 10), OXIDE_TEN_OPERANDS(c, r, 11), c(r[120]), c(r[121]), c(r[122]), c(r[123]),        \
       c(r[124]), c(r[125]), c(r[126]), c(r[127])
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace oxide::detail {
 
