@@ -7,7 +7,8 @@ import subprocess
 import sys
 
 RUNS = 21
-FLAGS = "-std=c++20 -O3 -w -nocudainc --cuda-device-only --cuda-gpu-arch=sm_90 -S -o /dev/null -x cuda -".split()
+DEVICE_PASS = ["-std=c++20", "-O3", "-w", "-nocudainc", "--cuda-device-only", "--cuda-gpu-arch=sm_90", "-S"]
+FROM_STDIN = ["-o", "/dev/null", "-x", "cuda", "-"]
 
 
 def children_seconds() -> float:
@@ -17,7 +18,7 @@ def children_seconds() -> float:
 
 def compile_seconds(source: str) -> float:
     before = children_seconds()
-    subprocess.run(sys.argv[1:] + FLAGS, input=source, text=True, check=True)
+    subprocess.run(sys.argv[1:] + DEVICE_PASS + FROM_STDIN, input=source, text=True, check=True)
     return children_seconds() - before
 
 
