@@ -12,7 +12,7 @@ namespace {
 using std::to_string;
 
 // The rules of cuTensorMapEncodeTiled. Those of the box are in the descriptor's type.
-constexpr std::uint64_t kAlignment = 16;
+constexpr std::uint64_t kTensorAlignment = 16;
 constexpr std::uint64_t kLargestExtent = std::uint64_t{1} << 32;
 constexpr std::uint64_t kStrideLimit = std::uint64_t{1} << 40;
 
@@ -28,7 +28,7 @@ std::uint64_t checked_stride(const TensorShape& shape, std::size_t dimension, st
   const std::uint64_t stride = given == 0 ? dense : saturating_product(given, shape.element_size);
   const std::string subject = "dimension " + to_string(dimension) + " has a stride of " + to_string(stride) + " bytes";
   if (stride < dense) refuse(subject + ", less than the " + to_string(dense) + " that each step holds");
-  if (stride % kAlignment != 0) refuse(subject + ", which is not a multiple of 16: pad it");
+  if (stride % kTensorAlignment != 0) refuse(subject + ", which is not a multiple of 16: pad it");
   if (stride >= kStrideLimit) refuse(subject + ", which is not below 2^40");
   return stride;
 }
@@ -37,7 +37,7 @@ cpu::TensorMap checked_tensor(std::byte* data, const TensorShape& shape) {
   if (!std::has_single_bit(shape.element_size) || shape.element_size > 8) {
     refuse("an element has " + to_string(shape.element_size) + " bytes, not 1, 2, 4 or 8");
   }
-  if (reinterpret_cast<std::uintptr_t>(data) % kAlignment != 0) refuse("the view is not aligned to 16 bytes");
+  if (reinterpret_cast<std::uintptr_t>(data) % kTensorAlignment != 0) refuse("the view is not aligned to 16 bytes");
 
   cpu::TensorMap tensor{
       .data = data, .rank = static_cast<std::uint32_t>(shape.box.size()), .swizzle_bytes = shape.swizzle_bytes};
@@ -50,6 +50,12 @@ cpu::TensorMap checked_tensor(std::byte* data, const TensorShape& shape) {
     tensor.strides[i] =
         i == 0 ? shape.element_size
                : checked_stride(shape, i, saturating_product(tensor.strides[i - 1], tensor.extents[i - 1]));
+  }
+  // The driver accepts such rows, but an H100's stores then write past their ends.
+  if (const std::uint64_t row = tensor.extents[0] * shape.element_size;
+      shape.is_writable && row % kTensorAlignment != 0) {
+    refuse("stores write whole 16-byte pieces, and a row has " + to_string(row) +
+           " bytes: count its padding in the first extent, or make the element type const");
   }
   return tensor;
 }

@@ -15,7 +15,13 @@ void AddressBook::add(Allocation& allocation) {
   }
 }
 
+void AddressBook::remove(const DescriptorBytes& descriptor) {
+  ++removals_;
+  descriptors_.erase(&descriptor);
+}
+
 void AddressBook::remove(const Allocation& allocation) {
+  ++removals_;
   if (allocation.kind() == MemoryKind::Foreign) {
     std::erase(foreign_, &allocation);
   } else {

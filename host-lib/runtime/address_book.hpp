@@ -25,9 +25,12 @@ class AddressBook {
   History& foreign_history() { return foreign_history_; }
 
   void add(const DescriptorBytes& descriptor, Range tensor) { descriptors_.emplace(&descriptor, tensor); }
-  void remove(const DescriptorBytes& descriptor) { descriptors_.erase(&descriptor); }
+  void remove(const DescriptorBytes& descriptor);
   /// Empty unless the bytes are those of a live descriptor.
   Range tensor(const std::byte* descriptor) const;
+
+  /// Answers stay true for as long as this stays the same.
+  std::uint64_t removals() const { return removals_; }
 
  private:
   Allocation* find_owned(Range range) const;
@@ -36,6 +39,7 @@ class AddressBook {
   std::vector<Allocation*> foreign_;
   History foreign_history_;
   std::map<const DescriptorBytes*, Range> descriptors_;
+  std::uint64_t removals_ = 0;
 };
 
 }  // namespace oxide::detail

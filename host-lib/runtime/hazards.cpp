@@ -12,19 +12,14 @@ constexpr std::size_t kMostEntries = 256;
 
 void History::order(Timeline& timeline, const Access& access) const {
   for (const Entry& entry : entries_) {
-    if (entry.access.conflicts_with(access)) timeline.follow(entry.ticket);
+    if (entry.ticket.timeline.get() != &timeline && entry.access.conflicts_with(access)) timeline.follow(entry.ticket);
   }
 }
 
 void History::record(const std::shared_ptr<Timeline>& timeline, std::uint64_t position, const Access& access) {
-  // Repeated work leaves one entry, which is cheapest to update in place.
-  if (entries_.size() == 1) {
-    Entry& only = entries_.front();
-    if (only.ticket.timeline == timeline && access.contains(only.access) && access.writes >= only.access.writes) {
-      only.access = access;
-      only.ticket.position = position;
-      return;
-    }
+  if (!entries_.empty() && entries_.back().access == access && entries_.back().ticket.timeline == timeline) {
+    entries_.back().ticket.position = position;
+    return;
   }
   std::erase_if(entries_, [&](const Entry& entry) {
     const bool is_superseded =

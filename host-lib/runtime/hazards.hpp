@@ -22,6 +22,7 @@ struct Access {
   }
   static Access to_everything(bool writes) { return {0, UINTPTR_MAX, writes}; }
 
+  friend bool operator==(const Access&, const Access&) = default;
   bool contains(const Access& other) const { return begin <= other.begin && other.end <= end; }
   bool conflicts_with(const Access& other) const {
     return (writes || other.writes) && std::max(begin, other.begin) < std::min(end, other.end);

@@ -24,24 +24,24 @@ Launcher::Launcher(Runtime& runtime, const manifest::Kernel& kernel, Function& f
     : runtime_(runtime),
       kernel_(kernel),
       function_(function),
-      variables_{&variables, Access::to_everything(kernel.writes_globals)},
       contract_(kernel, function),
       ranges_(kernel.regions.size()) {
   for (const manifest::Param& param : kernel.params) {
     packed_.resize(std::max(packed_.size(), std::size_t{param.offset} + param.size));
   }
   uses_.reserve(kernel.regions.size() + 1);
+  uses_.push_back({&variables, Access::to_everything(kernel.writes_globals)});
 }
 
 void Launcher::launch(const Stream& stream, const LaunchConfig& config, Arguments arguments) {
   if (Internals::runtime(stream).get() != &runtime_) contract_.refuse("the stream belongs to another context");
-  if (const auto launch = prepare(config, arguments)) submit(Internals::timeline(stream), uses_, *launch);
+  if (const Command* command = prepare(config, arguments)) submit(Internals::timeline(stream), uses_, *command);
 }
 
 DeviceOperation Launcher::operation(const std::shared_ptr<Runtime>& runtime, std::shared_ptr<const void> module,
                                     const LaunchConfig& config, Arguments arguments) {
-  auto launch = prepare(config, arguments);
-  if (!launch) return {};
+  const Command* command = prepare(config, arguments);
+  if (command == nullptr) return {};
   auto task = std::make_shared<Task>();
   task->runtime = runtime;
   task->owners.push_back(std::move(module));
@@ -50,9 +50,9 @@ DeviceOperation Launcher::operation(const std::shared_ptr<Runtime>& runtime, std
     task->owners.push_back(runtime_.addresses().share(ranges_[i]));
     if (!task->owners.back()) refuse_region(kernel_.regions[i]);
   }
-  launch->arguments = task->arguments = packed_;
-  launch->regions = task->regions = ranges_;
-  task->command = *launch;
+  task->arguments = packed_;
+  task->regions = ranges_;
+  task->command = Launch{&function_, std::get<Launch>(*command).shape, task->arguments, task->regions};
   task->uses = uses_;
   return make_operation(std::move(task));
 }
@@ -66,15 +66,26 @@ std::uint32_t Launcher::max_blocks(const LaunchConfig& config) const {
   return function_.resident_blocks(contract_.block_shape(block));
 }
 
-std::optional<Launch> Launcher::prepare(const LaunchConfig& config, Arguments arguments) {
+const Command* Launcher::prepare(const LaunchConfig& config, Arguments arguments) {
+  if (repeats_accepted(config, arguments)) return &accepted_->command;
+  accepted_.reset();
   const LaunchShape shape = contract_.block_shape(config);
   contract_.check_grid(shape);
   pack(arguments);
   find_regions();
   contract_.check_regions(ranges_);
-  if (volume(shape.grid) == 0) return std::nullopt;
+  if (volume(shape.grid) == 0) return nullptr;
   contract_.check_clauses(packed_.data(), shape);
-  return Launch{&function_, shape, packed_, ranges_};
+  accepted_ = {config, runtime_.addresses().removals(), Launch{&function_, shape, packed_, ranges_}};
+  return &accepted_->command;
+}
+
+bool Launcher::repeats_accepted(const LaunchConfig& config, Arguments arguments) const {
+  const auto is_packed = [this](const Argument& argument, const manifest::Param& param) {
+    return argument.size == param.size && std::memcmp(packed_.data() + param.offset, argument.data, argument.size) == 0;
+  };
+  return accepted_ && accepted_->removals == runtime_.addresses().removals() && accepted_->config == config &&
+         std::ranges::equal(arguments, kernel_.params, is_packed);
 }
 
 void Launcher::pack(Arguments arguments) {
@@ -94,7 +105,7 @@ void Launcher::pack(Arguments arguments) {
 }
 
 void Launcher::find_regions() {
-  uses_.assign(1, variables_);
+  uses_.resize(1);
   for (std::size_t i = 0; i < ranges_.size(); ++i) {
     const manifest::Region& region = kernel_.regions[i];
     ranges_[i] = range_of(region);

@@ -25,8 +25,15 @@ class Launcher {
   std::uint32_t max_blocks(const LaunchConfig& config) const;
 
  private:
-  /// Fills the scratch space. Empty if the grid is.
-  std::optional<Launch> prepare(const LaunchConfig& config, Arguments arguments);
+  struct Accepted {
+    LaunchConfig config;
+    std::uint64_t removals;
+    Command command;
+  };
+
+  /// Fills the scratch space. Null if the grid is empty.
+  const Command* prepare(const LaunchConfig& config, Arguments arguments);
+  bool repeats_accepted(const LaunchConfig& config, Arguments arguments) const;
   void pack(Arguments arguments);
   void find_regions();
   Range range_of(const manifest::Region& region) const;
@@ -35,12 +42,15 @@ class Launcher {
   Runtime& runtime_;
   const manifest::Kernel& kernel_;
   Function& function_;
-  Use variables_;
   Contract contract_;
 
   std::vector<std::byte> packed_;
   std::vector<Range> ranges_;
+  /// The module's variables, and then the regions that are not empty.
   std::vector<Use> uses_;
+  /// The launch that the scratch space holds. Loops often repeat one exactly, and the checks would give the same
+  /// answer.
+  std::optional<Accepted> accepted_;
 };
 
 }  // namespace oxide::detail

@@ -42,7 +42,7 @@ class Registry {
   std::unordered_map<const void*, Registration> stubs_;
 };
 
-[[noreturn]] void refuse(const std::string& symbol) {
+[[noreturn]] void refuse_plain_kernel(const std::string& symbol) {
   throw LaunchError("cannot launch '" + symbol + "': it has no contract, as only an [[oxide::kernel]] does");
 }
 
@@ -62,12 +62,12 @@ Launcher& SourceKernels::load(const void* stub) {
       Unit& unit = units_.try_emplace(image, runtime_, *image).first->second;
       if (Launcher* found = unit.launcher(registration->symbol)) return *found;
     }
-    refuse(registration->symbol);
+    refuse_plain_kernel(registration->symbol);
   }
   const RegisteredKernel kernel = runtime_.backend().find_registered(stub);
   Unit& unit = units_.try_emplace(kernel.module, runtime_, kernel).first->second;
   if (Launcher* found = unit.launcher(kernel.symbol)) return *found;
-  refuse(kernel.symbol);
+  refuse_plain_kernel(kernel.symbol);
 }
 
 }  // namespace oxide::detail

@@ -14,7 +14,7 @@ namespace oxide::detail {
 namespace {
 
 /// One thread copies at a fraction of the bus's speed.
-constexpr std::size_t kMostThreads = 8;
+constexpr std::size_t kMostCopyingThreads = 8;
 
 }  // namespace
 
@@ -32,7 +32,7 @@ void Staging::for_each_piece(std::size_t bytes, const Move& move) {
   };
 
   static const std::size_t cores = std::thread::hardware_concurrency();
-  const std::size_t threads = std::min({kMostThreads, cores, bytes / shelf.block_bytes});
+  const std::size_t threads = std::min({kMostCopyingThreads, cores, bytes / shelf.block_bytes});
   std::vector<std::future<void>> helpers;
   for (std::size_t i = 1; i < threads; ++i) helpers.push_back(std::async(std::launch::async, work));
   work();

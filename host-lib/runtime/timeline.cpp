@@ -7,8 +7,7 @@ namespace {
 
 /// Where there are several timelines, so much work is marked after one falls idle or another waits for it.
 constexpr std::uint64_t kMarkedRun = 32;
-constexpr std::size_t kMarksBeforePolling = 64;
-constexpr std::size_t kMostMarks = 1024;
+constexpr std::size_t kMostMarks = 256;
 constexpr std::size_t kMostFollowed = 256;
 
 std::atomic<std::uint64_t> next_id = 0;
@@ -64,10 +63,7 @@ void Timeline::follow(const Ticket& ticket) {
 }
 
 void Timeline::place_mark() {
-  if (marks_.size() >= kMarksBeforePolling) {
-    const Mark& middle = marks_[kMarksBeforePolling / 2];
-    if (middle.marker->reached()) note_reached(middle.position);
-  }
+  // A later marker covers the one that is dropped.
   if (marks_.size() == kMostMarks) marks_.pop_front();
   marks_.push_back({last_, queue_->mark(/*timed=*/false)});
 }

@@ -17,6 +17,21 @@ foreach(tag IN ITEMS trap_stream trap_operation trap_assertion)
 endforeach()
 add_test(NAME host.gpu COMMAND host_tests [gpu])
 
+# The tests that use threads, with the library compiled again under ThreadSanitizer.
+if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  get_target_property(library_sources oxide_host SOURCES)
+  list(FILTER library_sources INCLUDE REGEX "host-lib/(api|backend/cpu|runtime)/")
+  add_executable(host_thread_tests ${library_sources} hazard_test.cpp operation_test.cpp stress_test.cpp)
+  target_include_directories(host_thread_tests PRIVATE ${PROJECT_SOURCE_DIR}/host-lib)
+  target_link_libraries(host_thread_tests PRIVATE host_kernels oxide_manifest oxide_test_main)
+  target_compile_options(host_thread_tests PRIVATE -fsanitize=thread -O1)
+  target_link_options(host_thread_tests PRIVATE -fsanitize=thread)
+  set_target_properties(host_thread_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  add_test(NAME host.thread_sanitizer COMMAND host_thread_tests)
+  # The sanitizer cannot see the driver's own synchronisation.
+  set_tests_properties(host.thread_sanitizer PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+endif()
+
 oxide_add_executable(host_single_source SOURCES single_source.cu ARCHITECTURES 90 CPU)
 add_test(NAME host.single_source COMMAND host_single_source)
 

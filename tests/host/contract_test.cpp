@@ -84,6 +84,20 @@ TEST_CASE_METHOD(Fixture, "a written slice may touch another, but not overlap it
   CHECK(all.to_host(stream) == Values{0, 1, 2, 3, 4, 1, 3, 5, 7, 9, 10, 11});
 }
 
+TEST_CASE_METHOD(Fixture, "an accepted launch vouches for no other", "[contract]") {
+  Buffer out = zeros(24);
+  const SliceArg<unsigned> kept = out;
+  module.expecting(stream, over(24), kept, 2, 3, 4);
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    CHECK_REFUSED(module.expecting(stream, over(24), kept, 2, 3, 5), "it expects");
+  }
+  module.expecting(stream, over(24), kept, 2, 3, 4);
+  CHECK_REFUSED(module.expecting(stream, {.block_dim = 0}, kept, 2, 3, 4), "the block");
+  module.expecting(stream, over(24), kept, 2, 3, 4);
+  out = {};
+  CHECK_REFUSED(module.expecting(stream, over(24), kept, 2, 3, 4), "has been dropped");
+}
+
 TEST_CASE_METHOD(Fixture, "a misaligned view is refused", "[contract]") {
   auto bytes = DeviceBuffer<std::byte>::zeroed(stream, 64);
   const auto view = DeviceView<unsigned>::from_raw(context, reinterpret_cast<unsigned*>(bytes.data() + 2), 4);
@@ -187,6 +201,7 @@ TEST_CASE_METHOD(Fixture, "a tensor that the hardware cannot describe is refused
   Buffer all = zeros(64);
   CHECK_REFUSED(Map(all.view(1, 32), {4, 2}), "not aligned to 16 bytes");
   CHECK_REFUSED(Map(all, {5, 2}), "20 bytes, which is not a multiple of 16");
+  CHECK_REFUSED(Map(all, {3, 2}, {4}), "stores write whole 16-byte pieces, and a row has 12 bytes");
   CHECK_REFUSED(Map(all, {8, 2}, {4}), "less than the 32");
   CHECK_REFUSED(Map(all, {4, 0}), "extent 0");
   CHECK_REFUSED(Map(all, {4, (1ULL << 32) + 1}), "not from 1 to 2^32");

@@ -11,10 +11,10 @@ namespace {
 constexpr std::size_t kQueues = 4;
 
 /// How many commands of each queue come before a point.
-using Clock = std::array<int, kQueues>;
+using Progress = std::array<int, kQueues>;
 
 struct NotingMarker final : Marker {
-  Clock clock{};
+  Progress progress{};
 
   bool reached() const override { return false; }
   void wait() const override {}
@@ -23,19 +23,19 @@ struct NotingMarker final : Marker {
 
 struct NotingQueue final : Queue {
   std::size_t id = 0;
-  Clock clock{};
+  Progress progress{};
   int marks = 0;
 
-  void submit(const Command&) override { ++clock[id]; }
+  void submit(const Command&) override { ++progress[id]; }
   std::shared_ptr<Marker> mark(bool) override {
     ++marks;
     auto marker = std::make_shared<NotingMarker>();
-    marker->clock = clock;
+    marker->progress = progress;
     return marker;
   }
   void follow(const std::shared_ptr<Marker>& marker) override {
-    const Clock& other = static_cast<const NotingMarker&>(*marker).clock;
-    for (std::size_t i = 0; i < kQueues; ++i) clock[i] = std::max(clock[i], other[i]);
+    const Progress& other = static_cast<const NotingMarker&>(*marker).progress;
+    for (std::size_t i = 0; i < kQueues; ++i) progress[i] = std::max(progress[i], other[i]);
   }
   void replay(const Recording&) override {}
   void sync() override {}
@@ -54,9 +54,9 @@ class Timelines {
     }
   }
 
-  Clock use(std::size_t id, const Access& access) {
+  Progress use(std::size_t id, const Access& access) {
     submit(timelines_[id], std::array{Use{&history_, access}}, Zero{});
-    return queue(id).clock;
+    return queue(id).progress;
   }
   NotingQueue& queue(std::size_t id) { return static_cast<NotingQueue&>(timelines_[id]->queue()); }
   std::size_t remembered() const { return history_.conflicts(Access::to_everything(/*writes=*/true)).size(); }
@@ -72,7 +72,7 @@ TEST_CASE("every conflicting pair is ordered", "[ordering]") {
   struct Done {
     std::size_t queue;
     Access access;
-    Clock clock;
+    Progress progress;
   };
   // Small pieces of a large object fill the history, so that it has to merge them.
   const std::uintptr_t size = GENERATE(8, 100, 100'000);
@@ -84,11 +84,11 @@ TEST_CASE("every conflicting pair is ordered", "[ordering]") {
     const std::uintptr_t begin = random() % size;
     const Access access{begin, begin + random() % 40, random() % 3 == 0};
     const std::size_t queue = random() % kQueues;
-    const Clock clock = timelines.use(queue, access);
+    const Progress progress = timelines.use(queue, access);
     for (const Done& earlier : done) {
-      unordered += earlier.access.conflicts_with(access) && clock[earlier.queue] < earlier.clock[earlier.queue];
+      unordered += earlier.access.conflicts_with(access) && progress[earlier.queue] < earlier.progress[earlier.queue];
     }
-    done.push_back({queue, access, clock});
+    done.push_back({queue, access, progress});
   }
   CHECK(unordered == 0);
   CHECK(timelines.remembered() < 256);
@@ -98,14 +98,14 @@ TEST_CASE("readers, and writers of different parts, do not wait for each other",
   Timelines timelines;
   timelines.use(0, {0, 10, false});
   timelines.use(0, {10, 20, true});
-  CHECK(timelines.use(1, {0, 10, false}) == Clock{0, 1});
-  CHECK(timelines.use(1, {20, 30, true}) == Clock{0, 2});
+  CHECK(timelines.use(1, {0, 10, false}) == Progress{0, 1});
+  CHECK(timelines.use(1, {20, 30, true}) == Progress{0, 2});
 }
 
 TEST_CASE("a consumer waits for its producer and not for the work queued after it", "[ordering]") {
   Timelines timelines;
   for (std::uintptr_t piece = 0; piece < 8; ++piece) timelines.use(0, {piece, piece + 1, true});
-  CHECK(timelines.use(1, {2, 3, false}) == Clock{3, 1});
+  CHECK(timelines.use(1, {2, 3, false}) == Progress{3, 1});
 }
 
 TEST_CASE("work on the only stream places no markers and leaves no growing history", "[ordering]") {

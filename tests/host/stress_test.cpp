@@ -150,7 +150,7 @@ TEST_CASE_METHOD(Common, "random work over many streams and threads matches a se
   CAPTURE(resident, reserved);
   CHECK(reserved.back() <= reserved.front() + (64 << 10));
   // A sanitizer holds on to freed memory.
-#ifndef OXIDE_SANITIZED
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
   CHECK(resident.back() <= resident[1] + (8 << 20));
 #endif
 }

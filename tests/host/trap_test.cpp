@@ -5,8 +5,7 @@
 namespace oxide::test {
 namespace {
 
-const auto kNamesTheFault = Catch::StartsWith("kernel 'add' failed") && Catch::Contains("index 3") &&
-                            Catch::Contains("length 3") && Catch::Matches(".*(line |:)9\\b.*");
+const auto kNamesTheFault = Catch::Matches("kernel 'add' failed: index 3 .* length 3\\b.*(line |:)9\\b.*");
 
 Coroutine<std::string> awaited_error(DeviceFuture future) {
   try {

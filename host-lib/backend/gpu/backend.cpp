@@ -4,6 +4,7 @@
 #include <bit>
 #include <oxide/host/error.hpp>
 
+#include "backend/gpu/pinned.hpp"
 #include "backend/gpu/program.hpp"
 #include "backend/gpu/queue.hpp"
 
@@ -36,7 +37,7 @@ class GpuBackend final : public Backend {
   }
 
   std::shared_ptr<std::byte> allocate_host(MemoryKind kind, std::size_t bytes) override {
-    if (kind == MemoryKind::Pinned) return allocate_pinned(gpu_, bytes);
+    if (kind == MemoryKind::Pinned) return pinned_->allocate(bytes);
     // Without it, the host faults on touching any managed memory while any kernel runs.
     if (gpu_->attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) == 0) {
       throw DeviceError(info().name + " cannot share managed memory with the host while it runs: use a PinnedBuffer");
@@ -56,7 +57,10 @@ class GpuBackend final : public Backend {
     return bytes;
   }
 
-  void trim_pool() override { gpu_->check(gpu_->enter()->cuMemPoolTrimTo(gpu_->pool(), 0), "trim the pool"); }
+  void trim_pool() override {
+    pinned_->trim();
+    gpu_->check(gpu_->enter()->cuMemPoolTrimTo(gpu_->pool(), 0), "trim the pool");
+  }
 
   void share_memory_with(const Backend& other) override {
     const Gpu& peer = *static_cast<const GpuBackend&>(other).gpu_;
@@ -94,6 +98,7 @@ class GpuBackend final : public Backend {
 
  private:
   std::shared_ptr<Gpu> gpu_;
+  std::shared_ptr<PinnedPool> pinned_ = std::make_shared<PinnedPool>(gpu_);
 };
 
 }  // namespace

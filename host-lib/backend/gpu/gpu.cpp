@@ -135,15 +135,6 @@ void Gpu::forget(const manifest::Manifest& manifest) noexcept {
   last_launched_.store(nullptr);
 }
 
-std::shared_ptr<std::byte> allocate_pinned(const std::shared_ptr<Gpu>& gpu, std::size_t bytes) {
-  void* data = nullptr;
-  const CUresult result =
-      gpu->enter()->cuMemHostAlloc(&data, bytes, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
-  if (result == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
-  gpu->check(result, "allocate pinned memory");
-  return {static_cast<std::byte*>(data), [gpu](std::byte* memory) { gpu->enter()->cuMemFreeHost(memory); }};
-}
-
 int count_gpus() {
   const Driver& driver = load_driver();
   int count = 0;

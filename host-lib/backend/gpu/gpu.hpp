@@ -79,7 +79,4 @@ class Gpu {
   mutable std::string failure_;
 };
 
-/// Null if there is too little. Every device can reach it at the same address.
-std::shared_ptr<std::byte> allocate_pinned(const std::shared_ptr<Gpu>& gpu, std::size_t bytes);
-
 }  // namespace oxide::detail

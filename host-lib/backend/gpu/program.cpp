@@ -4,6 +4,7 @@
 #include <deque>
 #include <oxide/host/error.hpp>
 
+#include "backend/gpu/pinned.hpp"
 #include "backend/gpu/queue.hpp"
 
 // Null unless the program links the CUDA runtime, as one that Clang built from a CUDA source does.

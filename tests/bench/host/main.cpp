@@ -43,7 +43,8 @@ class Launches {
  public:
   explicit Launches(const Stream& stream) : stream_(stream), module_(kernels::load(stream.context())) {}
 
-  void single() {
+  /// The launcher remembers the last launch that it accepted, so swapping two arguments each time is its slower case.
+  void single(bool swaps) {
     constexpr int kRepeats = 2000;
     CUfunction function = nullptr;
     check(
@@ -56,14 +57,16 @@ class Launches {
     const auto launch_bare = DRIVER_FUNCTION(cuLaunchKernelEx);
 
     compare(
-        {.work = "A checked launch", .peer = "cuLaunchKernelEx", .target = 1 / 1.1}, kRepeats,
-        [&] { launch_checked(kRepeats); },
+        {.work = swaps ? "A checked launch, new arguments each time" : "A checked launch, repeated",
+         .peer = "cuLaunchKernelEx",
+         .target = 1 / 1.1},
+        kRepeats, [&] { launch_checked(kRepeats, swaps); },
         [&] {
           for (int i = 0; i < kRepeats; ++i) check(launch_bare(&config, function, parameters, nullptr));
           finish(kRepeats);
         });
     const long before = heap_allocations;
-    launch_checked(kRepeats);
+    launch_checked(kRepeats, swaps);
     const bool has_allocated = heap_allocations != before;
     bench::require(!has_allocated, "a launch allocates");
   }
@@ -89,8 +92,11 @@ class Launches {
   static constexpr unsigned kLength = 256;
   static constexpr LaunchConfig kConfig = LaunchConfig::for_num_elems(kLength);
 
-  void launch_checked(int count) {
-    for (int i = 0; i < count; ++i) module_.accumulate(stream_, kConfig, a_, b_, total_);
+  void launch_checked(int count, bool swaps = false) {
+    for (int i = 0; i < count; ++i) {
+      const bool is_swapped = swaps && i % 2 == 1;
+      module_.accumulate(stream_, kConfig, is_swapped ? b_ : a_, is_swapped ? a_ : b_, total_);
+    }
     finish(count);
   }
 
@@ -170,7 +176,8 @@ int main() {
   if (!bench::has_gpu()) return 0;
   const Stream stream = Context(0).new_stream();
   Launches launches(stream);
-  launches.single();
+  launches.single(/*swaps=*/false);
+  launches.single(/*swaps=*/true);
   launches.chain();
   launches.verify();
   allocation(stream);

@@ -40,6 +40,8 @@ struct LaunchConfig {
     constexpr std::size_t kThreads = 256;
     return {.grid_dim = count / kThreads + (count % kThreads != 0), .block_dim = kThreads, .num_elems = count};
   }
+
+  friend constexpr bool operator==(const LaunchConfig&, const LaunchConfig&) = default;
 };
 
 }  // namespace oxide

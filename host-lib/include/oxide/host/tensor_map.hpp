@@ -18,6 +18,7 @@ using DescriptorBytes = std::array<std::byte, 128>;
 
 struct TensorShape {
   std::size_t element_size;
+  bool is_writable;
   std::uint32_t swizzle_bytes;
   std::span<const std::uint32_t> box;
   std::span<const std::size_t> extents;
@@ -43,7 +44,8 @@ class TensorMap {
             const std::array<std::size_t, sizeof...(Box)>& extents,
             const std::array<std::size_t, sizeof...(Box) - 1>& strides = {})
       : bytes_(detail::describe_tensor(
-            memory_of(elements), {sizeof(Element), Descriptor::kSwizzleBytes, Descriptor::kBox, extents, strides})) {}
+            memory_of(elements),
+            {sizeof(Element), !std::is_const_v<T>, Descriptor::kSwizzleBytes, Descriptor::kBox, extents, strides})) {}
 
   template <class U>
     requires std::same_as<U, T> || std::same_as<U, const T>
