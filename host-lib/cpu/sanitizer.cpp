@@ -40,6 +40,7 @@ void Sanitizer::start(Block& block) {
 }
 
 void Sanitizer::finish(Block& block) {
+  if (uninitialized_ && block.cluster->live == 0) throw Fault(*uninitialized_);
   if (block.visits.empty()) return;
   Clock known;
   order_.release(block, known);
@@ -110,9 +111,9 @@ void Sanitizer::check_visit(const Thread& thread, Agent agent, Block& host) cons
 
 void Sanitizer::check_initialized(const Thread& thread, const Object& object, std::span<const std::byte> memory) {
   const std::size_t needed = thread.site->mode == Mode::Copy ? 1 : memory.size();
-  if (shadow_.count_written(memory) < needed)
-    throw report(Fault::Kind::Uninitialized, thread,
-                 "read of uninitialised shared memory at " + object.describe(memory.data()));
+  if (!uninitialized_ && shadow_.count_written(memory) < needed)
+    uninitialized_ = report(Fault::Kind::Uninitialized, thread,
+                            "read of uninitialised shared memory at " + object.describe(memory.data()));
 }
 
 std::string Sanitizer::describe(const Access& access) const {

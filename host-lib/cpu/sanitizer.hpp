@@ -33,6 +33,8 @@ class Sanitizer {
   Objects objects_;
   Order order_;
   Shadow shadow_;
+  /// Held back until the cluster ends: if the missing write comes later, the race says more.
+  std::optional<Fault> uninitialized_;
 };
 
 }  // namespace oxide::cpu

@@ -122,8 +122,7 @@ void yield_in_spin_loops(Frame& frame) {
   const LoopInfo loops(dominators);
   for (Instruction* read : reads) {
     const Loop* loop = loops.getLoopFor(read->getParent());
-    const bool is_kernel = isa<Argument>(frame.thread);
-    if (!loop && is_kernel) continue;
+    if (!loop && frame.is_kernel) continue;
     Builder builder(frame, *read->getNextNode());
     builder.SetCurrentDebugLocation(read->getDebugLoc());
     Value* value = isa<AtomicCmpXchgInst>(read) ? builder.CreateExtractValue(read, 0) : read;

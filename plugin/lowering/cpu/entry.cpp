@@ -9,19 +9,17 @@ using namespace llvm;
 
 namespace {
 
-constexpr std::uint32_t kMaxBlockThreads = 1024;
+FunctionType* with_thread(FunctionType* type) {
+  SmallVector<Type*> parameters(type->params());
+  parameters.push_back(PointerType::getUnqual(type->getContext()));
+  return FunctionType::get(type->getReturnType(), parameters, type->isVarArg());
+}
 
-/// No other thread can run between a caller's store and its callee's load.
-Value* current_thread_slot(IRBuilder<>& builder) {
-  constexpr StringLiteral kName = "oxide.current_thread";
-  Module& module = *builder.GetInsertBlock()->getModule();
-  GlobalVariable* slot = module.getNamedGlobal(kName);
-  if (!slot) {
-    slot = new GlobalVariable(module, builder.getPtrTy(), false, GlobalValue::PrivateLinkage,
-                              ConstantPointerNull::get(builder.getPtrTy()), kName, nullptr,
-                              GlobalValue::GeneralDynamicTLSModel);
-  }
-  return builder.CreateThreadLocalAddress(slot);
+void move_body(Function& from, Function& to) {
+  to.splice(to.end(), &from);
+  to.setSubprogram(from.getSubprogram());
+  to.takeName(&from);
+  from.replaceAllUsesWith(&to);
 }
 
 /// Gathers the locals at the top, so that splitting the block later leaves them static.
@@ -61,59 +59,80 @@ void load_thread_index(Builder& builder) {
     builder.frame().thread_index[axis] = builder.state_word(offsetof(abi::ThreadState, thread_index), axis);
 }
 
-Frame start_entry(const Frame& kernel) {
-  LLVMContext& context = kernel.function->getContext();
-  Type* pointer = PointerType::getUnqual(context);
-  Function* entry = Function::Create(FunctionType::get(Type::getVoidTy(context), {pointer, pointer}, false),
-                                     GlobalValue::InternalLinkage, kernel.function->getName() + ".entry",
-                                     kernel.function->getParent());
+/// A function of the thread's state, the packed arguments, and so many more words.
+Function* create_entry(Module& module, const Twine& name, unsigned words) {
+  LLVMContext& context = module.getContext();
+  SmallVector<Type*> parameters(2, PointerType::getUnqual(context));
+  parameters.append(words, Type::getInt32Ty(context));
+  Function* entry = Function::Create(FunctionType::get(Type::getVoidTy(context), parameters, false),
+                                     GlobalValue::InternalLinkage, name, module);
   entry->setDoesNotThrow();
+  entry->addDereferenceableParamAttr(0, sizeof(abi::ThreadState));
+  entry->addParamAttr(0, Attribute::getWithAlignment(context, Align::Of<abi::ThreadState>()));
   entry->addParamAttr(1, Attribute::NoAlias);
+  return entry;
+}
+
+Frame start_entry(Function& callee, unsigned words) {
+  LLVMContext& context = callee.getContext();
+  Function* entry = create_entry(*callee.getParent(), callee.getName() + ".entry", words);
   return {.function = entry,
           .thread = entry->getArg(0),
           .start = ReturnInst::Create(context, BasicBlock::Create(context, "", entry))};
 }
 
-void call_kernel(Builder& builder, const Frame& kernel) {
-  const Frame& entry = builder.frame();
-  const auto& [x, y, z] = entry.thread_index;
-  builder.CreateCall(kernel.function, {entry.thread, entry.function->getArg(1), x, y, z});
+void call_on(Builder& builder, Function& callee, const std::array<Value*, 3>& words) {
+  Function& caller = *builder.frame().function;
+  builder.CreateCall(&callee, {caller.getArg(0), caller.getArg(1), words[0], words[1], words[2]});
+}
+
+/// Leaves the builder in the loop, and gives its index.
+Value* repeat(Builder& builder, Value* count) {
+  const auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, builder.GetInsertPoint());
+  builder.SetInsertPoint(body);
+  return index;
 }
 
 }  // namespace
 
 Frame enter_kernel(Function& kernel, Sites& sites) {
-  LLVMContext& context = kernel.getContext();
-  Type* pointer = PointerType::getUnqual(context);
-  Type* word = Type::getInt32Ty(context);
-  Function* body =
-      Function::Create(FunctionType::get(Type::getVoidTy(context), {pointer, pointer, word, word, word}, false),
-                       GlobalValue::InternalLinkage, "", kernel.getParent());
-  body->splice(body->end(), &kernel);
-  body->setSubprogram(kernel.getSubprogram());
-  body->takeName(&kernel);
+  Function* body = create_entry(*kernel.getParent(), "", 3);
+  move_body(kernel, *body);
   Frame frame{.function = body,
               .sites = &sites,
               .thread = body->getArg(0),
               .thread_index = {body->getArg(2), body->getArg(3), body->getArg(4)},
-              .start = first_after_locals(*body)};
+              .start = first_after_locals(*body),
+              .is_kernel = true};
   unpack_arguments(kernel, frame, body->getArg(1));
-  kernel.replaceAllUsesWith(body);
+
   kernel.eraseFromParent();
   return frame;
 }
 
 Frame enter_function(Function& function, Sites& sites) {
-  Frame frame{.function = &function, .sites = &sites, .start = first_after_locals(function)};
+  Function* body =
+      Function::Create(with_thread(function.getFunctionType()), GlobalValue::InternalLinkage, "", function.getParent());
+  body->setAttributes(function.getAttributes());
+  move_body(function, *body);
+  for (Argument& argument : function.args()) argument.replaceAllUsesWith(body->getArg(argument.getArgNo()));
+  Frame frame{.function = body,
+              .sites = &sites,
+              .thread = body->getArg(function.arg_size()),
+              .start = first_after_locals(*body)};
+  function.eraseFromParent();
   Builder builder(frame, *frame.start);
-  frame.thread = builder.CreateLoad(builder.getPtrTy(), current_thread_slot(builder));
   load_thread_index(builder);
   return frame;
 }
 
-void hand_over_thread(Builder& before_call) {
-  before_call.CreateStore(before_call.frame().thread, current_thread_slot(before_call));
-  before_call.frame().calls = true;
+void hand_over_thread(Builder& builder, CallInst& call) {
+  SmallVector<Value*> arguments(call.args());
+  arguments.push_back(builder.frame().thread);
+  CallInst* replacement = builder.CreateCall(with_thread(call.getFunctionType()), call.getCalledOperand(), arguments);
+  replacement->setAttributes(call.getAttributes().removeFnAttributes(call.getContext()));
+  replace(call, replacement);
+  builder.frame().calls = true;
 }
 
 void guard_stack(Frame& frame) {
@@ -123,32 +142,29 @@ void guard_stack(Frame& frame) {
       abi::Request::StackOverflow);
 }
 
-Function* make_thread_entry(const Frame& kernel) {
-  Frame entry = start_entry(kernel);
+Function* make_thread_entry(Function& kernel) {
+  Frame entry = start_entry(kernel, 0);
   Builder builder(entry, *entry.start);
   load_thread_index(builder);
-  call_kernel(builder, kernel);
+  call_on(builder, kernel, entry.thread_index);
   return entry.function;
 }
 
-Function* make_block_entry(const Frame& kernel) {
-  Frame entry = start_entry(kernel);
+Function* make_row(Function& kernel) {
+  Frame row = start_entry(kernel, 3);
+  Builder builder(row, *row.start);
+  call_on(builder, kernel,
+          {repeat(builder, row.function->getArg(4)), row.function->getArg(2), row.function->getArg(3)});
+  return row.function;
+}
+
+Function* make_block_entry(Function& row) {
+  Frame entry = start_entry(row, 0);
   Builder builder(entry, *entry.start);
-  std::array<Value*, 3> extents{};
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    Value* extent = builder.state_word(offsetof(abi::ThreadState, block_size), axis);
-    cast<LoadInst>(extent)->setMetadata(
-        LLVMContext::MD_range,
-        MDNode::get(builder.getContext(), {ConstantAsMetadata::get(builder.getInt32(1)),
-                                           ConstantAsMetadata::get(builder.getInt32(kMaxBlockThreads + 1))}));
-    extents[axis] = extent;
-  }
-  for (const unsigned axis : {2, 1, 0}) {
-    const auto [body, index] = SplitBlockAndInsertSimpleForLoop(extents[axis], builder.GetInsertPoint());
-    entry.thread_index[axis] = index;
-    builder.SetInsertPoint(body);
-  }
-  call_kernel(builder, kernel);
+  const auto extent = [&](unsigned axis) { return builder.state_word(offsetof(abi::ThreadState, block_size), axis); };
+  Value* z = repeat(builder, extent(2));
+  Value* y = repeat(builder, extent(1));
+  call_on(builder, row, {y, z, extent(0)});
   return entry.function;
 }
 

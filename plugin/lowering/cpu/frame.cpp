@@ -75,6 +75,8 @@ void Builder::fail_if(Value* condition, abi::Request failure, ArrayRef<Value*> o
 
 Value* Builder::reinterpret(Value* value, Type* type, bool is_signed) {
   if (value->getType() == type) return value;
+  // Folded into a constant, the address of a variable could no longer be relocated.
+  if (isa<GlobalVariable>(value)) value = Insert(new PtrToIntInst(value, getInt64Ty()));
   const auto bits = [&](Type* of) { return getIntNTy(frame_.function->getDataLayout().getTypeSizeInBits(of)); };
   return CreateBitOrPointerCast(
       CreateIntCast(CreateBitOrPointerCast(value, bits(value->getType())), bits(type), is_signed), type);

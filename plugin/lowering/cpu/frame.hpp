@@ -21,6 +21,7 @@ struct Frame {
   std::array<llvm::Value*, 3> thread_index{};
   /// The first instruction that came from the source.
   llvm::Instruction* start = nullptr;
+  bool is_kernel = false;
   llvm::AllocaInst* operands = nullptr;
 
   /// The first operation that the executor lacks.

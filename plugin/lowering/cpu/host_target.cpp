@@ -50,13 +50,21 @@ void set_host_target(Module& module) {
   const std::unique_ptr<TargetMachine> machine = host_machine(CodeGenOptLevel::None);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
+  for (Function& function : module) {
+    function.removeFnAttr("target-cpu");
+    function.removeFnAttr("target-features");
+  }
 }
 
 void inline_library_calls(Module& module) { run_passes(module, "always-inline"); }
 
 void remove_unused(Module& module) { run_passes(module, "globaldce"); }
 
-void optimize(Module& module) { run_passes(module, "default<O2>"); }
+void hoist_invariants(Module& module) {
+  run_passes(module, "always-inline,function(sroa,early-cse,simplifycfg,loop-mssa(licm))");
+}
+
+void optimize(Module& module) { run_passes(module, "default<O3>"); }
 
 void write_object(Module& module, bool debug, raw_pwrite_stream& out) {
   if (module.getTargetTriple().empty()) set_host_target(module);

@@ -49,6 +49,26 @@ Value* looked_up(Builder& builder, ArrayRef<Value*> in) {
   return result;
 }
 
+/// Its position, or with `shiftamt` its distance from the top; -1 if there is none.
+Value* highest_bit(Builder& builder, const ir::PtxInstruction& ptx, Value* value) {
+  Type* type = value->getType();
+  const unsigned top = type->getIntegerBitWidth() - 1;
+  if (has_signed_type(ptx)) value = builder.CreateXor(value, builder.CreateAShr(value, top));
+  Value* distance = builder.CreateBinaryIntrinsic(Intrinsic::ctlz, value, builder.getFalse());
+  return builder.CreateSelect(
+      builder.CreateIsNull(value), Constant::getAllOnesValue(type),
+      ptx.has("shiftamt") ? distance : builder.CreateSub(ConstantInt::get(type, top), distance));
+}
+
+/// `shf`: 32 bits of the pair, shifted by an amount that wraps or is clamped.
+Value* funnel_shifted(Builder& builder, const ir::PtxInstruction& ptx, ArrayRef<Value*> in) {
+  const bool left = ptx.has("l");
+  Value* wrapped =
+      builder.CreateIntrinsic(in[0]->getType(), left ? Intrinsic::fshl : Intrinsic::fshr, {in[1], in[0], in[2]});
+  if (ptx.has("wrap")) return wrapped;
+  return builder.CreateSelect(builder.CreateICmpUGE(in[2], builder.getInt32(32)), in[left ? 0 : 1], wrapped);
+}
+
 Value* unary_integer(Builder& builder, StringRef opcode, Value* value) {
   if (opcode == "not") return builder.CreateNot(value);
   if (opcode == "neg") return builder.CreateNeg(value);
@@ -87,12 +107,14 @@ Value* binary_integer(Builder& builder, const ir::PtxInstruction& ptx, Value* a,
 Value* integer_arithmetic(Builder& builder, const ir::PtxInstruction& ptx, ArrayRef<Value*> in) {
   const std::string& opcode = ptx.opcode();
   if (ptx.has("cc") || ptx.has("sat") || ptx.has("relu")) return nullptr;
+  if (in.size() == 1 && opcode == "bfind") return highest_bit(builder, ptx, in[0]);
   if (in.size() == 1) return unary_integer(builder, opcode, in[0]);
   if (in.size() == 2) return binary_integer(builder, ptx, in[0], in[1]);
   if (in.size() == 4 && opcode == "lop3" && ptx.words.size() == 2) return looked_up(builder, in);
   if (in.size() != 3) return nullptr;
   if (opcode == "mad" && !ptx.has("wide")) return builder.CreateAdd(product(builder, ptx, in[0], in[1]), in[2]);
   if (ptx.starts_with("prmt.b32") && ptx.words.size() == 2) return permuted(builder, in[0], in[1], in[2]);
+  if (opcode == "shf" && in[0]->getType()->isIntegerTy(32)) return funnel_shifted(builder, ptx, in);
   if (opcode != "sad") return nullptr;
   Value* below = has_signed_type(ptx) ? builder.CreateICmpSLT(in[0], in[1]) : builder.CreateICmpULT(in[0], in[1]);
   return builder.CreateAdd(

@@ -72,7 +72,7 @@ class CallLowering {
     if (call_.isInlineAsm() || name_.starts_with("llvm.nvvm.")) {
       if (!translate_assembly(builder_, call_)) lack();
     } else if (name_.empty() || !call_.getCalledFunction()->isDeclaration()) {
-      hand_over_thread(builder_);
+      hand_over_thread(builder_, call_);
     } else if (Value* value = call_libm(builder_, call_)) {
       replace(call_, value);
     } else if (!name_.starts_with("llvm.")) {

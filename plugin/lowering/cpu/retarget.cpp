@@ -14,6 +14,7 @@
 #include "lowering/cpu/libm.hpp"
 #include "lowering/cpu/operations.hpp"
 #include "lowering/cpu/undefined.hpp"
+#include "lowering/cpu/uniform_rows.hpp"
 
 namespace oxide::lowering::cpu {
 
@@ -84,7 +85,8 @@ class Retargeter {
   Retargeter(Module& module, const Options& options, Sites& sites)
       : module_(module), options_(options), sites_(sites), variables_(module) {}
 
-  void run() {
+  /// Gives the functions that run a row of threads.
+  std::vector<Function*> run() {
     const std::vector<Function*> kernels = definitions(module_, true);
     for (Function* function : definitions(module_, false)) {
       const Frame frame = lower(*function, called_shared_);
@@ -95,19 +97,19 @@ class Retargeter {
     for (Function* kernel : kernels) lowered.push_back(lower_kernel(*kernel));
     define_image(module_, options_, lowered, variables_, sites_);
     variables_.erase();
+    return rows_;
   }
 
  private:
   Frame lower(Function& function, Layout& shared) {
-    const bool kernel = is_kernel(function);
     const std::vector<CallInst*> calls = all_of_kind<CallInst>(function);
     const std::vector<CastInst*> casts = all_of_kind<CastInst>(function);
     const std::vector<Instruction*> accesses = accesses_in(function);
-    Frame frame = kernel ? enter_kernel(function, sites_) : enter_function(function, sites_);
+    Frame frame = is_kernel(function) ? enter_kernel(function, sites_) : enter_function(function, sites_);
     // What follows replaces instructions, so the start is one that nothing replaces.
     frame.start = Builder(frame, *frame.start).CreateIntrinsic(Intrinsic::donothing, {});
     frame.start->dropLocation();
-    set_attributes(*frame.function, kernel);
+    set_attributes(*frame.function, frame.is_kernel);
 
     yield_in_spin_loops(frame);
     lower_shared_addresses(frame, casts);
@@ -115,7 +117,7 @@ class Retargeter {
     if (options_.sanitize) instrument_accesses(frame, accesses);
     if (options_.debug) show_launch(frame);
     variables_.relocate(frame, shared, options_.debug);
-    if (!kernel) guard_stack(frame);
+    if (!frame.is_kernel) guard_stack(frame);
     frame.start->eraseFromParent();
     return frame;
   }
@@ -141,9 +143,10 @@ class Retargeter {
     kernel.stack_bytes = stack_bytes(frame);
     if (!kernel.lacks.empty()) return kernel;
     if (frame.waits || frame.calls || options_.sanitize || options_.debug) {
-      kernel.run_thread = make_thread_entry(frame);
+      kernel.run_thread = make_thread_entry(*frame.function);
     } else {
-      kernel.run_block = make_block_entry(frame);
+      rows_.push_back(make_row(*frame.function));
+      kernel.run_block = make_block_entry(*rows_.back());
     }
     return kernel;
   }
@@ -155,14 +158,16 @@ class Retargeter {
   /// Of the functions that stay calls, which any kernel may reach.
   Layout called_shared_;
   std::string called_lacks_;
+  std::vector<Function*> rows_;
 };
 
 }  // namespace
 
 void retarget(Module& device, const Options& options) {
+  set_host_target(device);
   Sites sites(device);
   flatten_kernels(device, sites, options.debug);
-  Retargeter(device, options, sites).run();
+  const std::vector<Function*> rows = Retargeter(device, options, sites).run();
   if (options.debug) {
     finish_debug_info(device);
   } else {
@@ -170,9 +175,11 @@ void retarget(Module& device, const Options& options) {
   }
   for (NamedMDNode& metadata : make_early_inc_range(device.named_metadata()))
     if (metadata.getName().starts_with("nvvm")) metadata.eraseFromParent();
-  set_host_target(device);
+
   if (uses_bfloat(device)) define_bfloat_conversions(device);
   if (options.optimize && !options.debug) {
+    hoist_invariants(device);
+    for (Function* row : rows) specialize_uniform_rows(*row);
     optimize(device);
   } else {
     remove_unused(device);
