@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
 
 #include "lowering/arguments.hpp"
 #include "manifest/model.hpp"
@@ -22,19 +23,33 @@ SmallVector<const Value*, 2> accessed_pointers(const Instruction& instruction) {
   return {};
 }
 
-/// The regions that a plain access may reach. None if it may also reach other memory.
-SmallBitVector accessed_regions(const Instruction& instruction, std::size_t region_count) {
-  SmallBitVector regions(region_count);
-  for (const Value* pointer : accessed_pointers(instruction)) {
-    SmallVector<const Value*> objects;
+bool is_on_chip(const Value& object) {
+  return isa<AllocaInst>(object) || object.getType()->getPointerAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED;
+}
+
+struct Reach {
+  SmallBitVector regions;
+  bool on_chip = false;
+};
+
+/// What a plain access may reach, if all of that is known.
+std::optional<Reach> reach_of(const Instruction& instruction, std::size_t region_count) {
+  SmallVector<const Value*> objects;
+  for (const Value* pointer : accessed_pointers(instruction))
     getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
-    for (const Value* object : objects) {
-      const auto region = region_of(*object);
-      if (!region) return {};
-      regions.set(*region);
+  if (objects.empty()) return std::nullopt;
+
+  Reach reach{SmallBitVector(region_count)};
+  for (const Value* object : objects) {
+    if (const auto region = region_of(*object)) {
+      reach.regions.set(*region);
+    } else if (is_on_chip(*object)) {
+      reach.on_chip = true;
+    } else {
+      return std::nullopt;
     }
   }
-  return regions;
+  return reach;
 }
 
 }  // namespace
@@ -52,14 +67,15 @@ void add_alias_facts(Function& function, const manifest::Kernel& kernel) {
   }
 
   for (Instruction& instruction : instructions(function)) {
-    const SmallBitVector regions = accessed_regions(instruction, scopes.size());
-    if (regions.none()) continue;
+    const auto reach = reach_of(instruction, scopes.size());
+    if (!reach) continue;
     SmallVector<Metadata*> own;
     SmallVector<Metadata*> others;
-    for (const auto& [number, scope] : enumerate(scopes)) (regions.test(number) ? own : others).push_back(scope);
-    instruction.setMetadata(LLVMContext::MD_alias_scope, MDNode::get(context, own));
+    for (const auto& [number, scope] : enumerate(scopes)) (reach->regions.test(number) ? own : others).push_back(scope);
+    // A scope speaks for all that an access reaches, so one that may be on the chip is in none.
+    instruction.setMetadata(LLVMContext::MD_alias_scope, reach->on_chip ? nullptr : MDNode::get(context, own));
     instruction.setMetadata(LLVMContext::MD_noalias, MDNode::get(context, others));
-    if (isa<LoadInst>(instruction) && !regions.anyCommon(written)) {
+    if (isa<LoadInst>(instruction) && !reach->on_chip && !reach->regions.anyCommon(written)) {
       instruction.setMetadata(LLVMContext::MD_invariant_load, MDNode::get(context, {}));
     }
   }

@@ -3,7 +3,6 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/Support/NVPTXAddrSpace.h>
 
 #include "manifest/model.hpp"
 
@@ -51,8 +50,7 @@ void expose(Argument& argument, const manifest::Param& param, const manifest::Ke
     const std::uint32_t pointer_at = region.offset - param.offset;
     LoadInst* pointer = builder.CreateLoad(builder.getPtrTy(), field(builder, &argument, pointer_at));
     pointer->setMetadata(kRegionMetadata, MDNode::get(context, ConstantAsMetadata::get(builder.getInt32(number))));
-    Value* global = builder.CreateAddrSpaceCast(pointer, builder.getPtrTy(NVPTXAS::ADDRESS_SPACE_GLOBAL));
-    builder.CreateStore(builder.CreateAddrSpaceCast(global, builder.getPtrTy()), field(builder, copy, pointer_at));
+    builder.CreateStore(pointer, field(builder, copy, pointer_at));
 
     const std::uint32_t length_at = *region.length_offset - param.offset;
     LoadInst* length = builder.CreateLoad(builder.getInt64Ty(), field(builder, &argument, length_at));

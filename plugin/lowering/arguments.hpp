@@ -21,8 +21,8 @@ llvm::Value* load_scalar(llvm::IRBuilderBase& builder, llvm::Function& function,
                          const manifest::Scalar& scalar);
 
 /// Gives each struct argument a local copy that SROA can split, so that its fields are read once, at the entry.
-/// In the copy, a slice's pointer is known to be global and its length to be small. A struct whose address matters
-/// stays as it is.
+/// The back end then sees that a slice's pointer is global. The copy's pointers are labelled with their regions, and
+/// its lengths are known to be small. A struct whose address matters stays as it is.
 void expose_arguments(llvm::Function& function, const manifest::Kernel& kernel);
 
 /// The position in `Kernel::regions` of the pointer that `expose_arguments` read.

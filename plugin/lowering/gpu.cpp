@@ -115,6 +115,15 @@ void register_gpu_passes(PassBuilder& builder, const std::shared_ptr<Manifest>& 
   });
   builder.registerPeepholeEPCallback(
       [](FunctionPassManager& passes, OptimizationLevel) { passes.addPass(Step<Function>(erase_passed_checks)); });
+  // Unrolling has freed more slices from local structs and arrays by now.
+  builder.registerOptimizerEarlyEPCallback(
+      [manifest](ModulePassManager& passes, OptimizationLevel level, ThinOrFullLTOPhase) {
+        if (level == OptimizationLevel::O0) return;
+        passes.addPass(Step<Module>([=](Module& module) {
+          for_each_kernel(module, *manifest, add_alias_facts);
+          return true;
+        }));
+      });
   builder.registerVectorizerStartEPCallback(
       [](FunctionPassManager& passes, OptimizationLevel) { passes.addPass(RequestUnrolling()); });
   builder.registerOptimizerLastEPCallback([manifest](ModulePassManager& passes, OptimizationLevel, ThinOrFullLTOPhase) {

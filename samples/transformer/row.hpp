@@ -28,7 +28,7 @@ class Row {
  public:
   /// `padding` fills the part of a batch that lies past the row's end.
   [[oxide::device]] Row(Slice<const bf16> matrix, unsigned length, float padding)
-      : vectors_(row_of<Lanes>(matrix, length)), padding_(padding), kept_(load(oxide::thread::threadIdx_x())) {}
+      : vectors_(row_of<Lanes>(matrix, length)), padding_(padding), kept_(load(first_column())) {}
 
   /// Calls `visit(values)` with each of this thread's batches.
   template <class Visit>
@@ -45,7 +45,7 @@ class Row {
     for_each_batch([&](unsigned first, const Batch& batch) {
 #pragma unroll
       for (unsigned item = 0; item < kItems; ++item) {
-        const unsigned column = first + item * oxide::thread::blockDim_x();
+        const unsigned column = first + item * 32;
         if (column < length()) row[column] = convert<bf16>(function(column, convert<float>(batch.items[item])));
       }
     });
@@ -59,11 +59,17 @@ class Row {
 
   [[oxide::device]] unsigned length() const { return vectors_.len(); }
 
+  /// A warp's batches lie together, with its lanes side by side in each item.
+  [[oxide::device]] static unsigned first_column() {
+    const unsigned t = oxide::thread::threadIdx_x();
+    return t / 32 * 32 * kItems + t % 32;
+  }
+
   [[oxide::device]] Batch load(unsigned first) const {
     Batch batch;
 #pragma unroll
     for (unsigned item = 0; item < kItems; ++item) {
-      const unsigned column = first + item * oxide::thread::blockDim_x();
+      const unsigned column = first + item * 32;
       batch.items[item] = Packed<Lanes>::splat(static_cast<bf16>(padding_));
       if (column < length()) batch.items[item] = vectors_[column];
     }
@@ -72,11 +78,10 @@ class Row {
 
   template <class Visit>
   [[oxide::device]] void for_each_batch(Visit visit) const {
-    const unsigned t = oxide::thread::threadIdx_x();
     const unsigned stride = kItems * oxide::thread::blockDim_x();
-    visit(t, kept_);
+    visit(first_column(), kept_);
 #pragma nounroll
-    for (unsigned first = stride + t; first < length(); first += stride) visit(first, load(first));
+    for (unsigned first = first_column() + stride; first < length(); first += stride) visit(first, load(first));
   }
 
   Slice<const Packed<Lanes>> vectors_;

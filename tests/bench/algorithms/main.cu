@@ -1,4 +1,6 @@
 // Times `oxide::transform` against Thrust, and `oxide::reduce_into` against CUB.
+#include <oxide/cuda.hpp>
+
 #include <cmath>
 
 #include "gpu_timer.hpp"

@@ -1,5 +1,7 @@
 // Times the transformer samples against a device copy of as many bytes, and against PyTorch. The argument is the
 // script that times PyTorch.
+#include <oxide/cuda.hpp>
+
 #include <cstdlib>
 #include <deque>
 #include <memory>
