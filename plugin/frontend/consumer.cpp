@@ -7,6 +7,7 @@
 
 #include "frontend/analysis.hpp"
 #include "frontend/inventory.hpp"
+#include "frontend/standard_headers.hpp"
 #include "lowering/gpu.hpp"
 #include "manifest/json.hpp"
 
@@ -21,6 +22,7 @@ class Consumer : public clang::ASTConsumer {
         report_(std::move(report)),
         origins_(compiler.getPreprocessor()),
         inventory_(origins_) {
+    support_standard_headers(compiler.getPreprocessor());
     if (compiler.getLangOpts().CUDAIsDevice) request_lowering(compiler.getCodeGenOpts());
   }
 

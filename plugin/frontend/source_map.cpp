@@ -26,6 +26,7 @@ const clang::Expr* subject_of(const clang::Stmt& statement) {
 
 SourceMap::SourceMap(const rules::Unit& unit, const std::vector<rules::Reached>& reach)
     : unit_(unit), root_(reach.front().code->getLocation()) {
+  const clang::SourceManager& sources = unit.context.getSourceManager();
   const auto* root = llvm::dyn_cast<clang::FunctionDecl>(reach.front().code);
   if (root && !unit.origins.is_visible(root_) && root->getPointOfInstantiation().isValid()) {
     root_ = root->getPointOfInstantiation();
@@ -35,9 +36,13 @@ SourceMap::SourceMap(const rules::Unit& unit, const std::vector<rules::Reached>&
     // A kernel of the library's is best shown at the first of the user's code that it runs.
     if (!unit.origins.is_visible(root_)) root_ = reached.code->getLocation();
     rules::walk(*reached.code, [&](const clang::Stmt& statement, bool) {
-      if (const clang::Expr* subject = subject_of(statement)) {
-        subjects_.try_emplace(llvm::cast<clang::Expr>(statement).getExprLoc(), subject->getSourceRange());
-      }
+      const clang::Expr* subject = subject_of(statement);
+      if (!subject) return;
+      const clang::PresumedLoc place =
+          sources.getPresumedLoc(sources.getFileLoc(llvm::cast<clang::Expr>(statement).getExprLoc()));
+      if (place.isInvalid()) return;
+      subjects_.try_emplace({place.getFilename(), place.getLine(), place.getColumn()},
+                            sources.getFileLoc(subject->getBeginLoc()), sources.getFileLoc(subject->getEndLoc()));
     });
   }
 }
@@ -52,11 +57,11 @@ clang::SourceLocation SourceMap::translate(const llvm::DILocation& location) con
 std::vector<SourceSite> SourceMap::sites(const llvm::DILocation* location) const {
   std::vector<SourceSite> found;
   for (; location; location = location->getInlinedAt()) {
-    const clang::SourceLocation where = translate(*location);
-    if (!unit_.origins.is_user(where)) continue;
-    const clang::SourceRange range = subjects_.lookup(where);
-    found.push_back(
-        {range.isValid() ? range.getBegin() : where, range, location->getScope()->getSubprogram()->getName().str()});
+    const auto subject = subjects_.find({location->getFilename(), location->getLine(), location->getColumn()});
+    const clang::SourceRange range = subject == subjects_.end() ? clang::SourceRange() : subject->second;
+    const clang::SourceLocation where = range.isValid() ? range.getBegin() : translate(*location);
+    if (unit_.origins.is_user(where))
+      found.push_back({where, range, location->getScope()->getSubprogram()->getName().str()});
   }
   if (found.empty()) found.push_back({root_});
   return found;

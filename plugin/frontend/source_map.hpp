@@ -2,9 +2,10 @@
 #pragma once
 
 #include <clang/Basic/SourceLocation.h>
-#include <llvm/ADT/DenseMap.h>
 
+#include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "rules/unit.hpp"
@@ -36,8 +37,8 @@ class SourceMap {
 
   const rules::Unit& unit_;
   clang::SourceLocation root_;
-  /// What to underline for an instruction at each place.
-  llvm::DenseMap<clang::SourceLocation, clang::SourceRange> subjects_;
+  /// What to underline for an instruction, by file, line and column as `#line` gives them.
+  std::map<std::tuple<std::string_view, unsigned, unsigned>, clang::SourceRange> subjects_;
 };
 
 }  // namespace oxide::frontend

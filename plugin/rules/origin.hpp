@@ -5,6 +5,7 @@
 #include <llvm/ADT/DenseMap.h>
 
 #include <string>
+#include <vector>
 
 namespace clang {
 class Preprocessor;
@@ -16,7 +17,7 @@ class Origins {
  public:
   explicit Origins(clang::Preprocessor& preprocessor);
 
-  /// Spelled in a header under the folder of <oxide/device.hpp>.
+  /// Spelled in a header under the folder of <oxide/device.hpp> or <oxide/host.hpp>.
   bool is_library(clang::SourceLocation where) const;
 
   /// Spelled in neither the library nor a system header.
@@ -27,7 +28,7 @@ class Origins {
 
  private:
   const clang::SourceManager& sources_;
-  std::string library_folder_;
+  std::vector<std::string> library_folders_;
   mutable llvm::DenseMap<clang::FileID, bool> library_files_;
 };
 

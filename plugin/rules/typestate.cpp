@@ -18,7 +18,6 @@ using namespace typestate;
 using attributes::Mark;
 using llvm::dyn_cast;
 
-/// Helpers are followed so deep, which is further than the prover inlines.
 constexpr unsigned kMaxHelperDepth = 256;
 
 clang::SourceLocation exit_point(const clang::Stmt& trigger) {
@@ -165,14 +164,24 @@ class TypestateRule {
   /// The user's helpers are followed, and anyone's function that may call one of the user's lambdas.
   const Summary* summary_of(const Call& call) {
     const clang::FunctionDecl* callee = call.callee ? call.callee->getDefinition() : nullptr;
-    if (!callee || !callee->hasBody() || depth_ > kMaxHelperDepth) return nullptr;
+    if (!callee || !callee->hasBody()) return nullptr;
     const auto is_closure = [](const Argument& argument) {
       const clang::CXXRecordDecl* record = argument.value->getType()->getAsCXXRecordDecl();
       return record && record->isLambda();
     };
     const bool is_followed =
         unit_.origins.is_visible(callee->getLocation()) || llvm::any_of(call.arguments, is_closure);
-    return is_followed ? &summary(*callee) : nullptr;
+    if (!is_followed) return nullptr;
+    if (depth_ <= kMaxHelperDepth || summaries_.contains(callee)) return &summary(*callee);
+    const auto is_tracked = [&](const Argument& argument) {
+      return types_.is_tracked(referent(argument.value->getType()));
+    };
+    if (llvm::any_of(call.arguments, is_tracked) || llvm::any_of(call.arguments, is_closure)) {
+      found_.push_back({Id::Typestate, callee, call.expression->getBeginLoc(),
+                        "cannot follow an object through helpers that are nested more than " +
+                            std::to_string(kMaxHelperDepth) + " deep"});
+    }
+    return nullptr;
   }
 
   /// Most functions have nothing to do with the rule, and need no graph.

@@ -47,7 +47,7 @@ using Ring = Pipeline<SharedTile<float, 32>, 2>;
 using Source = TmaDescriptor<const float, 32>;
 
 [[oxide::device]] float whole_life(Ring::Storage& storage, const Source& source, int turns) {
-  auto ring = Ring::init<1>(storage);
+  auto ring = Ring::init(storage);
   float sum = 0;
   for (int turn = 0; turn < turns; ++turn) {
     if (ring.is_producer()) ring.produce().fill(tma_box(source, 32 * turn));
@@ -77,7 +77,7 @@ using Source = TmaDescriptor<const float, 32>;
 }  // expected-error {{'stage' must be consumed}}
 
 [[oxide::device]] void never_closed(Ring::Storage& storage) {
-  auto ring = Ring::init<1>(storage);  // expected-note {{comes to life here}}
+  auto ring = Ring::init(storage);  // expected-note {{comes to life here}}
 }  // expected-error {{'ring' must be consumed}}
 
 [[oxide::device]] void used_after_close(Ring& ring) {

@@ -1,0 +1,1 @@
+oxide_add_command_tests(lsp)
