@@ -29,6 +29,11 @@ if(OXIDE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(samples)
+
+  # clang-tidy needs the generated headers of the benchmarks too, which the ordinary build leaves out.
+  get_property(modules GLOBAL PROPERTY OXIDE_MODULES)
+  add_custom_target(oxide_modules)
+  add_dependencies(oxide_modules ${modules})
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

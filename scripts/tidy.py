@@ -11,7 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-LINT_FINDING = re.compile(r"\[(?!clang-diagnostic-|oxide-)[a-z]+-[^\]]*-warnings-as-errors\]")
+# Not the compiler's own, nor the plugin's, which clang-tidy labels with the name of some check.
+LINT_FINDING = re.compile(r"^(?!.*\[(oxide|clang-diagnostic)-).*-warnings-as-errors\]$", re.MULTILINE)
 
 
 def project_files() -> list[Path]:

@@ -43,6 +43,7 @@ void print_row(llvm::StringRef label, const std::vector<std::string>& lines) {
 
 std::vector<std::string> parameter_lines(const Kernel& kernel) {
   std::vector<std::string> lines;
+  lines.reserve(kernel.params.size());
   for (const manifest::Param& param : kernel.params) {
     lines.push_back(param.access ? formatv("{0}: {1}, {2} {3}", param.name, param.type, to_string(*param.access),
                                            to_string(param.kind))
@@ -90,6 +91,7 @@ void print_kernel(const Kernel& kernel, const std::string& place, llvm::StringRe
   if (!statistics.empty()) print_resources(kernel, statistics);
   if (kernel.remaining_checks) print_row("bounds checks", {std::to_string(*kernel.remaining_checks) + " remaining"});
   std::vector<std::string> regions;
+  regions.reserve(kernel.unsafe.size());
   for (const manifest::UnsafeRegion& region : kernel.unsafe)
     regions.push_back(formatv("line {0}: {1}", region.line, region.reason));
   print_row("unsafe regions", regions);
@@ -129,7 +131,7 @@ int run(const TrailingArguments& clang_flags) {
         llvm::outs() << read_file(compilation.output);
       } else {
         print_kernels(compilation.manifest, file.string() + ", " + architecture,
-                      compiler.assemble(compilation.output, architecture).statistics, shown);
+                      compiler.statistics(compilation.output, architecture), shown);
       }
     }
   }

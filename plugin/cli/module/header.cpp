@@ -63,12 +63,12 @@ Strings joined(Strings first, const Strings& second) {
   return first;
 }
 
-/// The user's names, changed only where one is missing or the method needs it.
+/// The user's names, changed only where the method needs one itself.
 Strings parameter_names(const Kernel& kernel) {
   std::set<std::string> taken{"stream", "config", "module_"};
   Strings names;
   for (const Param& param : kernel.params) {
-    std::string name = param.name.empty() ? "argument" + std::to_string(names.size()) : param.name;
+    std::string name = param.name;
     while (!taken.insert(name).second) name += "_";
     names.push_back(name);
   }

@@ -61,7 +61,7 @@ BuiltModule build_module(const ModuleRequest& request, const TemporaryFolder& sc
   std::vector<DeviceCode> codes = plan(request);
   for_each_in_parallel(codes, [&](DeviceCode& code) {
     code.compilation = compiler.compile_device(request.sources[code.unit], code.target);
-    if (!code.target.is_cpu) code.cubin = compiler.assemble(code.compilation.output, code.target.architecture).cubin;
+    if (!code.target.is_cpu) code.cubin = compiler.assemble(code.compilation.output, code.target.architecture);
   });
   refuse_duplicates(request, codes);
 

@@ -126,12 +126,21 @@ Compilation SourceCompiler::compile_host(const fs::path& source, std::span<const
   return run_clang(source, codes.back().target.architecture, flags);
 }
 
-Assembly SourceCompiler::assemble(const fs::path& ptx, const std::string& architecture) const {
-  fs::path cubin = scratch_.new_path(".cubin");
-  CommandLine command{cuda_root() / "bin/ptxas", "--verbose", "--gpu-name=" + architecture, "-o", cubin, ptx};
+std::string SourceCompiler::run_ptxas(const std::string& architecture, const CommandLine& arguments) const {
+  CommandLine command{cuda_root() / "bin/ptxas", "--gpu-name=" + architecture};
   if (settings_.debug) append(command, {"--device-debug", "--dont-merge-basicblocks", "--return-at-end"});
-  std::string statistics = run_tool(command, "assembling for " + architecture, scratch_);
-  return {.cubin = std::move(cubin), .statistics = std::move(statistics)};
+  append(command, arguments);
+  return run_tool(command, "assembling for " + architecture, scratch_);
+}
+
+fs::path SourceCompiler::assemble(const fs::path& ptx, const std::string& architecture) const {
+  fs::path cubin = scratch_.new_path(".cubin");
+  run_ptxas(architecture, {ptx, "-o", cubin});
+  return cubin;
+}
+
+std::string SourceCompiler::statistics(const fs::path& ptx, const std::string& architecture) const {
+  return run_ptxas(architecture, {ptx, "--verbose", "-o", scratch_.new_path(".cubin")});
 }
 
 }  // namespace oxide::cli

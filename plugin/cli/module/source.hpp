@@ -38,12 +38,6 @@ struct Compilation {
   bool has_host_code = false;
 };
 
-struct Assembly {
-  std::filesystem::path cubin;
-  /// What ptxas says of each function's registers and memory.
-  std::string statistics;
-};
-
 /// One source file, compiled for one target.
 struct DeviceCode {
   std::uint32_t unit = 0;
@@ -63,11 +57,15 @@ class SourceCompiler {
   /// Compiles the host side, whose `oxide::launch` finds its kernels in this module. `codes` are the file's own.
   Compilation compile_host(const std::filesystem::path& source, std::span<const DeviceCode> codes,
                            const std::string& module_name) const;
-  Assembly assemble(const std::filesystem::path& ptx, const std::string& architecture) const;
+  /// Returns the cubin.
+  std::filesystem::path assemble(const std::filesystem::path& ptx, const std::string& architecture) const;
+  /// What ptxas says of each function's registers and memory.
+  std::string statistics(const std::filesystem::path& ptx, const std::string& architecture) const;
 
  private:
   Compilation run_clang(const std::filesystem::path& source, const std::string& architecture,
                         const CommandLine& flags) const;
+  std::string run_ptxas(const std::string& architecture, const CommandLine& arguments) const;
   CommandLine device_flags(bool unoptimised_bitcode) const;
   std::filesystem::path bundle(std::span<const DeviceCode> codes) const;
   Compilation compile_with_neighbours(const std::filesystem::path& source, const Target& target) const;
