@@ -59,6 +59,14 @@ void narrow_comparisons(Function& function) {
   }
 }
 
+/// Whether no load is left before the thread ends. A check there runs while the earlier loads are in flight.
+bool follows_last_load(const Check& check) {
+  const BasicBlock* block = check.call().getParent();
+  const BasicBlock* next = block->getSingleSuccessor();
+  return isa<ReturnInst>(next ? next->front() : block->back()) &&
+         none_of(make_range(check.call().getIterator(), check.call().getParent()->end()), IsaPred<LoadInst>);
+}
+
 /// Whether the length leaves at least half of its type's values out of range.
 bool is_in_lower_half(Value* length, const DataLayout& layout) {
   return match(length, m_Trunc(m_UMin(m_Value(), m_SpecificInt(std::uint64_t{1} << 31)))) ||
@@ -99,7 +107,9 @@ std::vector<CheckGroup> group_checks(Function& function) {
 
   std::vector<CheckGroup> groups;
   const auto joins_last = [&](const Check& check) {
-    return groups.back().size() < kMaxGroupSize && hoist_operands(check, groups.back().front().call(), dominators);
+    const CheckGroup& group = groups.back();
+    return group.size() < kMaxGroupSize && follows_last_load(check) == follows_last_load(group.front()) &&
+           hoist_operands(check, group.front().call(), dominators);
   };
   for (BasicBlock& block : function) {
     bool open = false;

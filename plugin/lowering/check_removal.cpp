@@ -91,6 +91,10 @@ struct Analyses {
   LoopInfo loops;
 };
 
+Value* always_passes(const Check& check, Ranges& ranges) {
+  return ranges.always_holds(check[Check::kCondition], *check.call().getParent());
+}
+
 void erase_proved_checks(Function& function) {
   const Analyses analyses(function);
   Guards guards(analyses.dominators);
@@ -98,7 +102,7 @@ void erase_proved_checks(Function& function) {
   Ranges ranges(analyses.loops, guards, builder);
   SmallVector<Value*> proved;
   for (const Check& check : checks_in(function)) {
-    if (!match(ranges.always_holds(check[Check::kCondition], *check.call().getParent()), m_One())) continue;
+    if (!match(always_passes(check, ranges), m_One())) continue;
     proved.push_back(check[Check::kCondition]);
     check.erase();
   }
@@ -186,25 +190,25 @@ class Versioner {
   const Loop* version(Loop& loop, Analyses& analyses, std::vector<Check>& covered) const {
     Guards guards(analyses.dominators);
     IntervalBuilder builder(*loop.getLoopPreheader()->getTerminator());
-    Ranges constant_ranges(analyses.loops, guards, builder);
-    Ranges ranges(analyses.loops, guards, builder, known_before(loop, analyses.dominators));
+    const Ranges::IsKnown is_known = known_before(loop, analyses.dominators);
+    Ranges constant(analyses.loops, guards, builder);
+    Ranges rough(analyses.loops, guards, builder, is_known, Ranges::Precision::Rough);
+    Ranges tight(analyses.loops, guards, builder, is_known, Ranges::Precision::Tight);
 
-    SmallVector<Value*> flags;
-    for (const Check& check : checks_in(loop.getBlocks())) {
-      Value* flag = ranges.always_holds(check[Check::kCondition], *check.call().getParent());
-      if (match(flag, m_Zero())) continue;
-      flags.push_back(flag);
-      covered.push_back(check);
-    }
-    if (none_of(covered,
-                [&](const Check& check) { return runs_often(check, loop, analyses.loops, constant_ranges); })) {
+    covered = checks_in(loop.getBlocks());
+    std::erase_if(covered, [&](const Check& check) { return match(always_passes(check, tight), m_Zero()); });
+    if (none_of(covered, [&](const Check& check) { return runs_often(check, loop, analyses.loops, constant); }))
       return nullptr;
-    }
 
-    Value* test = builder.all(flags);
-    wrap_sources(test);
-    wrap_users(ranges.opaque_values());
-    const Loop* checked = copy_loop(loop, test, analyses.dominators, analyses.loops);
+    SmallVector<Value*, 2> tests;
+    for (Ranges* ranges : {&rough, &tight}) {
+      Value* test =
+          builder.all(map_to_vector(covered, [&](const Check& check) { return always_passes(check, *ranges); }));
+      if (!is_contained(tests, test)) tests.push_back(test);
+      wrap_users(ranges->opaque_values());
+    }
+    wrap_sources(tests);
+    const Loop* checked = copy_loop(loop, tests, analyses.dominators, analyses.loops);
     for (const Check& check : checks_in(checked->getBlocks())) check.stop_counting();
     return checked;
   }

@@ -35,7 +35,8 @@ void set_directives(Function& function, const manifest::Kernel& kernel) {
 
 void embed_manifest(Module& module, const manifest::Manifest& manifest) {
   Constant* text = ConstantDataArray::getString(module.getContext(), manifest::to_json(manifest));
-  module.insertGlobalVariable(new GlobalVariable(text->getType(), true, GlobalValue::ExternalLinkage, text,
+  // Weak, so that files compiled with -fgpu-rdc still link.
+  module.insertGlobalVariable(new GlobalVariable(text->getType(), true, GlobalValue::WeakAnyLinkage, text,
                                                  manifest::kManifestSymbol, GlobalValue::NotThreadLocal,
                                                  NVPTXAS::ADDRESS_SPACE_GLOBAL));
 }

@@ -32,14 +32,15 @@ GlobalVariable* device_global(Module& module, StringRef name, Type* type) {
 }
 
 /// The first thread to fail writes the record, if the runtime gave one, and traps. Later ones leave quietly: their trap
-/// could end the kernel before the record is whole. It is not a function, since ptxas slows a kernel that calls.
+/// could end the kernel before the record is whole. /// The last store waits for the record. A call or a fence here
+/// would make ptxas slow the rest of the kernel.
 constexpr StringLiteral kReport = R"({
 .reg .pred later, wanted; .reg .b32 claimed; .reg .b64 record;
 atom.global.exch.b32 claimed, [$5], 1; setp.ne.b32 later, claimed, 0; @later exit;
 ld.global.b64 record, [$6]; setp.ne.b64 wanted, record, 0;
 @wanted st.volatile.global.b64 [record + 16], $0; @wanted st.volatile.global.b64 [record + 24], $1;
 @wanted st.volatile.global.b32 [record + 8], $3; @wanted st.volatile.global.b32 [record + 4], $4;
-membar.sys; @wanted st.volatile.global.b32 [record], $2; membar.sys;
+@wanted st.release.sys.global.b32 [record], $2; st.release.sys.global.b32 [$5], 1;
 trap;
 })";
 static_assert(offsetof(FaultRecord, index) == 16 && offsetof(FaultRecord, length) == 24 &&

@@ -11,18 +11,46 @@ namespace oxide::lowering {
 
 using namespace llvm;
 
-Loop* copy_loop(Loop& loop, Value* condition, DominatorTree& dominators, LoopInfo& loops) {
+namespace {
+
+/// Puts a branch on the test before the block's own. Returns the block that follows if it fails.
+BasicBlock* branch_on(Value* test, BasicBlock& block, BasicBlock& passed) {
+  BasicBlock* failed = block.splitBasicBlock(block.getTerminator());
+  block.getTerminator()->eraseFromParent();
+  IRBuilder<> builder(&block);
+  // A test may rest on values that the loop would never have used, and that are poison.
+  builder.CreateCondBr(builder.CreateFreeze(test), &passed, failed);
+  return failed;
+}
+
+/// Moves down the arithmetic that only `later` needs.
+void sink_into(BasicBlock& later, BasicBlock& earlier) {
+  const auto is_later = [&](const User* user) { return cast<Instruction>(user)->getParent() == &later; };
+  for (Instruction& instruction : make_early_inc_range(reverse(earlier))) {
+    if (isa<BinaryOperator, CastInst, ICmpInst, SelectInst>(instruction) && all_of(instruction.users(), is_later)) {
+      instruction.moveBefore(later.begin());
+    }
+  }
+}
+
+}  // namespace
+
+Loop* copy_loop(Loop& loop, ArrayRef<Value*> tests, DominatorTree& dominators, LoopInfo& loops) {
   formLCSSARecursively(loop, dominators, &loops, nullptr);
-  BasicBlock* test = loop.getLoopPreheader();
-  BasicBlock* preheader = SplitBlock(test, test->getTerminator(), &dominators, &loops);
+  BasicBlock* entry = loop.getLoopPreheader();
+  BasicBlock* preheader = SplitBlock(entry, entry->getTerminator(), &dominators, &loops);
 
   ValueToValueMapTy copies;
   SmallVector<BasicBlock*> blocks;
-  Loop* copy = cloneLoopWithPreheader(preheader, test, &loop, copies, ".checked", &loops, &dominators, blocks);
+  Loop* copy = cloneLoopWithPreheader(preheader, entry, &loop, copies, ".checked", &loops, &dominators, blocks);
   remapInstructionsInBlocks(blocks, copies);
-  // The condition may rest on values that the loop would never have used, and that are poison.
-  Value* frozen = IRBuilder<>(test->getTerminator()).CreateFreeze(condition);
-  ReplaceInstWithInst(test->getTerminator(), BranchInst::Create(preheader, copy->getLoopPreheader(), frozen));
+  entry->getTerminator()->setSuccessor(0, copy->getLoopPreheader());
+  BasicBlock* block = entry;
+  for (Value* test : tests) {
+    BasicBlock* next = branch_on(test, *block, *preheader);
+    if (block != entry) sink_into(*block, *entry);
+    block = next;
+  }
 
   SmallVector<BasicBlock*> exits;
   loop.getUniqueExitBlocks(exits);
@@ -36,7 +64,7 @@ Loop* copy_loop(Loop& loop, Value* condition, DominatorTree& dominators, LoopInf
     }
   }
 
-  LLVMContext& context = test->getContext();
+  LLVMContext& context = entry->getContext();
   MDNode* no_unrolling = MDNode::get(context, MDString::get(context, "llvm.loop.unroll.runtime.disable"));
   for (Loop* part : copy->getLoopsInPreorder()) {
     part->setLoopID(makePostTransformationMetadata(context, part->getLoopID(), {}, {no_unrolling}));

@@ -1,6 +1,8 @@
 // Two copies of a loop, and a branch between them.
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
+
 namespace llvm {
 class DominatorTree;
 class Loop;
@@ -10,8 +12,10 @@ class Value;
 
 namespace oxide::lowering {
 
-/// Makes `loop`, which is in simplified form, run only if `condition` holds, and returns the copy that runs otherwise.
-/// The copy is taken to be rare, so it is kept small. `dominators` is out of date afterwards.
-llvm::Loop* copy_loop(llvm::Loop& loop, llvm::Value* condition, llvm::DominatorTree& dominators, llvm::LoopInfo& loops);
+/// Makes `loop`, which is in simplified form, run only if one of the tests holds, and returns the copy that runs
+/// otherwise. A test is computed only if those before it fail. The copy is taken to be rare, so it is kept small.
+/// `dominators` is out of date afterwards.
+llvm::Loop* copy_loop(llvm::Loop& loop, llvm::ArrayRef<llvm::Value*> tests, llvm::DominatorTree& dominators,
+                      llvm::LoopInfo& loops);
 
 }  // namespace oxide::lowering

@@ -9,8 +9,8 @@ int main() {
     const transformer::Cases cases(ctx.default_stream(), offset);
     for (const auto& group :
          {cases.elementwise<float>(5003), cases.elementwise<oxide::bf16>(9001), cases.attention({2, 9, 3, 32}),
-          cases.attention({3, 7, 5, 10}), cases.normalization(3, 1), cases.normalization(4, 768),
-          cases.normalization(3, 1001), cases.normalization(2, 40'000)}) {
+          cases.attention({3, 7, 5, 10}), cases.normalization(3, 1), cases.normalization(37, 392),
+          cases.normalization(4, 768), cases.normalization(3, 1001), cases.normalization(2, 40'000)}) {
       for (const transformer::Case& step : group) {
         step.enqueue();
         if (step.is_right()) continue;

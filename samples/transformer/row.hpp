@@ -1,34 +1,85 @@
-// One row of a matrix, shared out among the threads of a block.
+// One row of a matrix, shared out among a team of threads.
 #pragma once
 
 #include "lanes.hpp"
 
 namespace transformer {
 
+namespace cg = oxide::cooperative_groups;
+
 /// How many elements a thread loads at once.
-inline constexpr unsigned kBatch = 16;
+inline constexpr unsigned kBatch = 32;
 inline constexpr unsigned kMaxRowThreads = 1024;
 
 /// A block for each row, with a thread for each batch where that many fit.
-inline oxide::LaunchConfig config_for_rows(std::size_t rows, unsigned columns) {
-  const unsigned warps = (columns + 32 * kBatch - 1) / (32 * kBatch);
-  return {.grid_dim = rows, .block_dim = 32 * warps < kMaxRowThreads ? 32 * warps : kMaxRowThreads};
+struct BlockTeam {
+  using Group = cg::ThreadBlock;
+  /// How many neighbouring threads load neighbouring vectors.
+  static constexpr unsigned kAbreast = 32;
+
+  [[oxide::device]] static unsigned size() { return oxide::thread::blockDim_x(); }
+  [[oxide::device]] static unsigned rank() { return oxide::thread::threadIdx_x(); }
+  [[oxide::device]] static std::size_t row() { return oxide::thread::blockIdx_x(); }
+
+  static oxide::LaunchConfig config(std::size_t rows, unsigned columns) {
+    const unsigned threads = (columns + 32 * kBatch - 1) / (32 * kBatch) * 32;
+    return {.grid_dim = rows, .block_dim = threads < kMaxRowThreads ? threads : kMaxRowThreads};
+  }
+};
+
+/// Eight lanes for each row. With short rows, the GPU could not start blocks fast enough.
+struct TileTeam {
+  static constexpr unsigned kAbreast = 8;
+  using Group = cg::WarpTile<kAbreast>;
+
+  static constexpr unsigned size() { return kAbreast; }
+  [[oxide::device]] static unsigned rank() { return oxide::thread::index_1d().get() % size(); }
+  [[oxide::device]] static std::size_t row() { return oxide::thread::index_1d().get() / size(); }
+
+  static oxide::LaunchConfig config(std::size_t rows, unsigned /*columns*/) {
+    return oxide::LaunchConfig::for_num_elems(rows * size());
+  }
+};
+
+/// `length` counts vectors.
+struct Matrix {
+  std::size_t rows;
+  unsigned length;
+};
+
+/// Calls `launch(team, lanes, config, matrix)`, for a matrix in `x` whose rows have so many columns.
+template <class Launch, class... Views>
+void with_rows(Input x, unsigned columns, const Launch& launch, const Views&... others) {
+  if (columns == 0 || x.len() % columns != 0) throw oxide::LaunchError("the matrix is not made of whole rows");
+  const std::size_t rows = x.len() / columns;
+  const auto with_team = [&](auto team) {
+    const auto run = [&](auto lanes) {
+      launch(team, lanes, team.config(rows, columns), Matrix{rows, columns / lanes});
+    };
+    with_lanes(columns, run, x, others...);
+  };
+  columns <= 2 * TileTeam::size() * kBatch ? with_team(TileTeam{}) : with_team(BlockTeam{});
 }
 
-/// This block's row, as `length` vectors.
-template <unsigned Lanes, class T>
-[[oxide::device]] auto row_of(Slice<T> matrix, unsigned length) {
-  return matrix.template as_vectors<Lanes>().subslice(std::size_t{oxide::thread::blockIdx_x()} * length, length);
+/// This team's row as vectors. It is empty for a team past the last row, which must still join its warp's shuffles.
+template <class Team, unsigned Lanes, class T>
+[[oxide::device]] auto row_of(Slice<T> elements, Matrix matrix) {
+  const bool exists = Team::row() < matrix.rows;
+  return elements.template as_vectors<Lanes>().subslice(exists ? Team::row() * matrix.length : 0,
+                                                        exists ? matrix.length : 0);
 }
 
-/// Each thread keeps its first batch in registers, so a row of up to 16,384 elements is read only once.
+/// Each thread keeps its first batch in registers, so a row of up to 32,768 elements is read only once.
 /// The rest of a longer one is read again in each pass.
-template <unsigned Lanes>
+template <class Team, unsigned Lanes>
 class Row {
  public:
   /// `padding` fills the part of a batch that lies past the row's end.
-  [[oxide::device]] Row(Slice<const bf16> matrix, unsigned length, float padding)
-      : vectors_(row_of<Lanes>(matrix, length)), padding_(padding), kept_(load(first_column())) {}
+  [[oxide::device]] Row(Slice<const bf16> elements, Matrix matrix, float padding)
+      : matrix_(matrix),
+        vectors_(row_of<Team, Lanes>(elements, matrix)),
+        padding_(padding),
+        kept_(load(first_column())) {}
 
   /// Calls `visit(values)` with each of this thread's batches.
   template <class Visit>
@@ -41,12 +92,13 @@ class Row {
   /// Writes `function(column, values)` for each vector into the same row of `out`. `column` counts vectors.
   template <class Function>
   [[oxide::device]] void transform(Slice<bf16> out, Function function) const {
-    const auto row = row_of<Lanes>(out, length());
+    if (Team::row() >= matrix_.rows) return;
+    const auto row = out.as_vectors<Lanes>().subslice(Team::row() * matrix_.length, matrix_.length);
     for_each_batch([&](unsigned first, const Batch& batch) {
 #pragma unroll
       for (unsigned item = 0; item < kItems; ++item) {
-        const unsigned column = first + item * 32;
-        if (column < length()) row[column] = convert<bf16>(function(column, convert<float>(batch.items[item])));
+        const unsigned column = first + item * Team::kAbreast;
+        if (column < matrix_.length) row[column] = convert<bf16>(function(column, convert<float>(batch.items[item])));
       }
     });
   }
@@ -57,33 +109,30 @@ class Row {
     Packed<Lanes> items[kItems];
   };
 
-  [[oxide::device]] unsigned length() const { return vectors_.len(); }
-
-  /// A warp's batches lie together, with its lanes side by side in each item.
   [[oxide::device]] static unsigned first_column() {
-    const unsigned t = oxide::thread::threadIdx_x();
-    return t / 32 * 32 * kItems + t % 32;
+    return Team::rank() / Team::kAbreast * Team::kAbreast * kItems + Team::rank() % Team::kAbreast;
   }
 
   [[oxide::device]] Batch load(unsigned first) const {
     Batch batch;
 #pragma unroll
     for (unsigned item = 0; item < kItems; ++item) {
-      const unsigned column = first + item * 32;
+      const unsigned column = first + item * Team::kAbreast;
       batch.items[item] = Packed<Lanes>::splat(static_cast<bf16>(padding_));
-      if (column < length()) batch.items[item] = vectors_[column];
+      if (column < vectors_.len()) batch.items[item] = vectors_[column];
     }
     return batch;
   }
 
   template <class Visit>
   [[oxide::device]] void for_each_batch(Visit visit) const {
-    const unsigned stride = kItems * oxide::thread::blockDim_x();
+    const unsigned stride = kItems * Team::size();
     visit(first_column(), kept_);
 #pragma nounroll
-    for (unsigned first = first_column() + stride; first < length(); first += stride) visit(first, load(first));
+    for (unsigned first = first_column() + stride; first < matrix_.length; first += stride) visit(first, load(first));
   }
 
+  Matrix matrix_;
   Slice<const Packed<Lanes>> vectors_;
   float padding_;
   Batch kept_;

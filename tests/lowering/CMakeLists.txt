@@ -33,3 +33,18 @@ add_bitcode(random ${CMAKE_CURRENT_BINARY_DIR}/random.cu -fwrapv)
 oxide_add_executable(lowering_gpu_traps_test SOURCES loops.cu gpu_traps_test.cpp ARCHITECTURES 80 CPU)
 add_test(NAME lowering.gpu_traps COMMAND lowering_gpu_traps_test)
 set_tests_properties(lowering.gpu_traps PROPERTIES SKIP_RETURN_CODE 77)
+
+function(add_ptx_test level prefixes)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/ptx.cu)
+  add_custom_command(
+    OUTPUT ${level}.ptx
+    COMMAND ${compile_for_gpu} -${level} -S ${source} -o ${level}.ptx
+    DEPENDS oxide_plugin ${source}
+    VERBATIM)
+  target_sources(lowering_test PRIVATE ${level}.ptx)
+  add_test(NAME lowering.ptx.${level} COMMAND ${LLVM_TOOLS_BINARY_DIR}/FileCheck ${source} --input-file=${level}.ptx
+                                              --check-prefixes=${prefixes} 
+                                              --implicit-check-not=5oxide9primitive --implicit-check-not=__oxide_check)
+endfunction()
+add_ptx_test(O0 CHECK)
+add_ptx_test(O3 CHECK,FAST)

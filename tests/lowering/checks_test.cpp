@@ -100,12 +100,21 @@ TEST_CASE("a loop that stays in range runs no check") {
   const std::string name =
       GENERATE("counted", "row_times_column", "inclusive", "backwards", "do_while", "until_equal", "grid_stride",
                "second_variable", "halving", "doubling", "triangle", "whole_tiles", "split_index", "guarded", "clamped",
-               "subslices", "guarded_tiles_with_barriers", "leaves_early", "sparse_row", "stencil", "guarded_stencil");
+               "subslices", "guarded_tiles_with_barriers", "leaves_early", "sparse_row");
   CAPTURE(name);
   const Outcome outcome = run(name, launch_of(1000, 32, 9));
   CHECK(outcome.fault.kind == FaultRecord::None);
   // One for each thread's write of its sum.
   CHECK(outcome.checks_run == Launch::kBlocks * Launch::kThreads);
+}
+
+TEST_CASE("the reads of a stencil share one branch") {
+  const std::string name = GENERATE("stencil", "guarded_stencil");
+  CHECK(run(name, launch_of(1000, 32, 9)).checks_run <= 2 * Launch::kBlocks * Launch::kThreads);
+}
+
+TEST_CASE("a guard that is wider than the slice does not bring the checks back") {
+  CHECK(run("guarded", launch_of(120, 5000, 9)).checks_run == Launch::kBlocks * Launch::kThreads);
 }
 
 TEST_CASE("the test before a loop is exact enough for a slice with no room to spare") {

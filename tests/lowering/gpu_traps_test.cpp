@@ -75,7 +75,7 @@ int test(const char* name, Method method) {
   const std::string expected = run(Context::cpu(), method, too_short).fault;
   const std::size_t from = expected.find("index ");
   const bool same_fault = fault.find(name) != std::string::npos &&
-                          fault.find(expected.substr(from, expected.find(" at ", from) - from)) != std::string::npos;
+                          fault.find(expected.substr(from, expected.find(',', from) - from)) != std::string::npos;
   std::printf("%s: %s; %s\n", same_result && same_fault ? "right" : "WRONG", fault.c_str(), expected.c_str());
   return same_result && same_fault ? 0 : 1;
 }

@@ -150,6 +150,13 @@ Limit IntervalBuilder::confine(const Limit& limit, std::int64_t min, std::int64_
 Limit IntervalBuilder::add(const Limit& left, const Limit& right) {
   if (is_constant(right, 0)) return provided(left, right.valid);
   if (is_constant(left, 0)) return provided(right, left.valid);
+  for (const auto& [difference, other] : {std::tie(left, right), std::tie(right, left)}) {
+    const auto found = differences_.find(difference.value);
+    if (found == differences_.end()) continue;
+    const auto [minuend, subtrahend] = found->second;
+    const Limit sum = subtrahend.value == other.value ? minuend : subtract(add(minuend, other), subtrahend);
+    return provided(sum, both(difference.valid, other.valid));
+  }
   const Limit small = within(magnitude(left) < magnitude(right) ? left : right, kSummand);
   const Limit large = within(magnitude(left) < magnitude(right) ? right : left, INT64_MAX - magnitude(small));
   return combine(Operation::Add, large, small, large.min + small.min, large.max + small.max);
@@ -159,7 +166,11 @@ Limit IntervalBuilder::subtract(const Limit& left, const Limit& right) {
   if (right.is_constant() && right.min != INT64_MIN) return add(left, provided(constant(-right.min), right.valid));
   const Limit minuend = within(left, kSummand);
   const Limit subtrahend = within(right, kSummand);
-  return combine(Operation::Subtract, minuend, subtrahend, minuend.min - subtrahend.max, minuend.max - subtrahend.min);
+  const Limit difference =
+      combine(Operation::Subtract, minuend, subtrahend, minuend.min - subtrahend.max, minuend.max - subtrahend.min);
+  if (isa<Instruction>(difference.value))
+    differences_.try_emplace(difference.value, provided(minuend, subtrahend.valid), subtrahend);
+  return difference;
 }
 
 Limit IntervalBuilder::multiply(const Limit& left, const Limit& right) {
@@ -223,6 +234,10 @@ Interval IntervalBuilder::fit(const Interval& interval, unsigned bits) {
 
 Interval IntervalBuilder::add(const Interval& left, const Interval& right) {
   return {add(left.low, right.low), add(left.high, right.high)};
+}
+
+Interval IntervalBuilder::subtract(const Interval& left, const Limit& right) {
+  return {subtract(left.low, right), subtract(left.high, right)};
 }
 
 Interval IntervalBuilder::negate(const Interval& interval) {

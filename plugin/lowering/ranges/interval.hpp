@@ -74,6 +74,7 @@ class IntervalBuilder {
   /// Valid where all of the interval fits a signed integer of so many bits.
   Interval fit(const Interval& interval, unsigned bits);
   Interval add(const Interval& left, const Interval& right);
+  Interval subtract(const Interval& left, const Limit& right);
   Interval negate(const Interval& interval);
   Interval multiply(const Interval& left, const Interval& right);
   Interval join(const Interval& left, const Interval& right);
@@ -92,6 +93,8 @@ class IntervalBuilder {
   llvm::SmallVector<llvm::Instruction*, 0> emitted_;
   llvm::IRBuilder<llvm::ConstantFolder, llvm::IRBuilderCallbackInserter> builder_;
   std::map<std::tuple<Operation, llvm::Value*, llvm::Value*>, llvm::Value*> results_;
+  /// The operands of each subtraction, so that adding the same amount back costs nothing.
+  std::map<llvm::Value*, std::pair<Limit, Limit>> differences_;
 };
 
 }  // namespace oxide::lowering

@@ -47,8 +47,8 @@ ConstantRange static_range(const Value* value, unsigned depth = 0) {
 
 }  // namespace
 
-Ranges::Ranges(const LoopInfo& loops, Guards& guards, IntervalBuilder& builder, IsKnown is_known)
-    : loops_(loops), guards_(guards), builder_(builder), is_known_(std::move(is_known)) {}
+Ranges::Ranges(const LoopInfo& loops, Guards& guards, IntervalBuilder& builder, IsKnown is_known, Precision precision)
+    : loops_(loops), guards_(guards), builder_(builder), is_known_(std::move(is_known)), precision_(precision) {}
 
 bool Ranges::is_known(Value* value) const {
   return isa<Constant>(value) ? isa<ConstantInt>(value) : is_known_ && is_known_(value);

@@ -24,8 +24,17 @@ class Ranges {
   /// Whether generated code may read a value, which is then a point. It must be the same wherever it is asked about.
   using IsKnown = std::function<bool(llvm::Value*)>;
 
+  enum class Precision {
+    /// A guard's limit replaces the value's own. That takes far fewer instructions, and fits the usual guard, which
+    /// tests the size of the array.
+    Rough,
+    /// The tighter of the two limits holds.
+    Tight,
+  };
+
   /// With no `is_known`, every limit is a constant and nothing is emitted.
-  Ranges(const llvm::LoopInfo& loops, Guards& guards, IntervalBuilder& builder, IsKnown is_known = {});
+  Ranges(const llvm::LoopInfo& loops, Guards& guards, IntervalBuilder& builder, IsKnown is_known = {},
+         Precision precision = Precision::Tight);
 
   /// A flag that, if true, means that `condition` holds every time that `block` runs.
   llvm::Value* always_holds(llvm::Value* condition, const llvm::BasicBlock& block);
@@ -114,6 +123,7 @@ class Ranges {
   Guards& guards_;
   IntervalBuilder& builder_;
   IsKnown is_known_;
+  Precision precision_;
   unsigned depth_ = 0;
   /// How many more values the present question may look at.
   unsigned budget_ = kBudget;

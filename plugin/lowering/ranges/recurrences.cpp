@@ -103,7 +103,7 @@ std::optional<Ranges::Counter> Ranges::count_towards(PHINode& variable, const Re
   const auto mirror = [&](const Interval& interval) { return down ? builder_.negate(interval) : interval; };
 
   const Interval offset = IntervalBuilder::point(fact.sum.offset);
-  const Interval limits = mirror(builder_.add(limits_from(fact), builder_.negate(offset)));
+  const Interval limits = mirror(builder_.subtract(limits_from(fact), fact.sum.offset));
   const Interval step = builder_.not_negative(mirror(recurrence.step));
   const Interval start = recurrence.factor == 1 ? mirror(recurrence.start) : builder_.not_negative(recurrence.start);
 

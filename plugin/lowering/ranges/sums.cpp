@@ -110,7 +110,7 @@ Interval Ranges::limits_from(const Fact& fact) {
 
 Interval Ranges::tighten(const Interval& terms, const Fact& fact) {
   const Interval offset = IntervalBuilder::point(fact.sum.offset);
-  const Interval limits = builder_.add(limits_from(fact), builder_.negate(offset));
+  const Interval limits = builder_.subtract(limits_from(fact), fact.sum.offset);
   if (!terms.is_known()) return fact.predicate == CmpInst::ICMP_NE ? terms : limits;
 
   // The fact speaks of the wrapped sum, so it applies only if the sum does not wrap.
@@ -119,8 +119,13 @@ Interval Ranges::tighten(const Interval& terms, const Fact& fact) {
 
   Interval result = terms;
   if (fact.predicate != CmpInst::ICMP_NE) {
-    if (limits.low.is_known()) result.low = builder_.maximum(terms.low, limits.low);
-    if (limits.high.is_known()) result.high = builder_.minimum(terms.high, limits.high);
+    const auto is_replaced = [&](const Limit& own) {
+      return precision_ == Precision::Rough && !(own.is_constant() && offset.low.is_constant());
+    };
+    if (limits.low.is_known())
+      result.low = is_replaced(terms.low) ? limits.low : builder_.maximum(terms.low, limits.low);
+    if (limits.high.is_known())
+      result.high = is_replaced(terms.high) ? limits.high : builder_.minimum(terms.high, limits.high);
   } else if (limits.is_point()) {
     result = {builder_.add(terms.low, builder_.equal(terms.low, limits.low)),
               builder_.subtract(terms.high, builder_.equal(terms.high, limits.high))};

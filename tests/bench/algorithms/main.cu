@@ -1,4 +1,5 @@
 // Times `oxide::transform` against Thrust, and `oxide::reduce_into` against CUB.
+// First, since the timer uses the CUDA runtime's header.
 #include <oxide/cuda.hpp>
 
 #include <cmath>

@@ -1,5 +1,6 @@
 // Times the transformer samples against a device copy of as many bytes, and against PyTorch. The argument is the
 // script that times PyTorch.
+// First, since the timer uses the CUDA runtime's header.
 #include <oxide/cuda.hpp>
 
 #include <cstdlib>
@@ -15,14 +16,14 @@ using transformer::Cases;
 
 namespace {
 
-struct Matrix {
+struct Size {
   std::size_t rows;
   unsigned columns;
 };
 
 /// The first is the one that has targets.
-constexpr Matrix kMatrices[] = {{8192, 8192},  {65536, 768},  {8192, 8191}, {2048, 50257},
-                                {512, 131072}, {262144, 128}, {64, 4096}};
+constexpr Size kMatrices[] = {{8192, 8192},  {65536, 768},  {8192, 8191}, {2048, 50257},
+                              {512, 131072}, {262144, 128}, {64, 4096}};
 
 double seconds_of(const Stream& stream, const Case& step) {
   step.enqueue();

@@ -1,0 +1,82 @@
+// What lowering leaves in the PTX. FileCheck reads the comments: CHECK at every level, FAST only when optimising.
+#include <oxide/device.hpp>
+using namespace oxide;
+
+// CHECK: __oxide_manifest[
+
+// CHECK-LABEL: .entry bounded(
+// CHECK-DAG: .maxntid 128
+// CHECK-DAG: .minnctapersm 3
+extern "C" [[oxide::kernel, oxide::launch_bounds(128, 3)]] void bounded() {}
+
+// CHECK-LABEL: .entry exact(
+// CHECK-NOT: .maxntid
+// CHECK: .reqntid 32, 4, 1
+// CHECK-NOT: .maxntid
+// CHECK: .reqnctapercluster 2, 1, 1
+extern "C" [[oxide::kernel, oxide::launch_bounds(256), oxide::block(32, 4), oxide::cluster_launch(2, 1, 1)]]
+void exact() {}
+
+// CHECK-LABEL: .entry proved_by_the_block(
+// FAST-NOT: trap
+// FAST-NOT: %ntid
+extern "C" [[oxide::kernel, oxide::block(256)]] void proved_by_the_block(DisjointSlice<float> out) {
+  static SharedArray<float, 256> tile;
+  const auto t = thread::threadIdx_x();
+  tile[t] = t;
+  for (unsigned s = thread::blockDim_x() / 2; s > 0; s /= 2) {
+    thread::sync_threads();
+    if (t < s) tile[t] += tile[t + s];
+  }
+  if (auto slot = out.get_mut_indexed()) *slot = tile[t];
+}
+
+// CHECK-LABEL: .entry proved_by_expects(
+// FAST-NOT: trap
+// FAST: ld.global.nc.b32
+// FAST-NOT: trap
+// FAST: st.global.b32
+// FAST-NOT: trap
+extern "C" [[oxide::kernel]] void proved_by_expects(Slice<const float> in, DisjointSlice<float> out) {
+  expects(in.len() >= out.len());
+  if (auto slot = out.get_mut_indexed()) *slot = in[slot.index()];
+}
+
+// A write to one slice does not make the kernel read another again.
+// CHECK-LABEL: .entry slices_do_not_overlap(
+// FAST: ld.global.b32
+// FAST-NOT: ld.global.b32
+extern "C" [[oxide::kernel]] void slices_do_not_overlap(Slice<int> a, Slice<int> b, Slice<int> c) {
+  const auto i = thread::index_1d();
+  b[i] = a[i];
+  c[i] = a[i];
+}
+
+// A barrier does, since another thread may have written in between.
+// CHECK-LABEL: .entry barriers_order_slices(
+// FAST: ld.global.b32
+// FAST: bar.sync
+// FAST: bar.sync
+// FAST: ld.global.b32
+extern "C" [[oxide::kernel, oxide::block(64)]] void barriers_order_slices(Slice<int> flags, DisjointSlice<int> out) {
+  const auto block = thread::blockIdx_x();
+  const int before = flags[block];
+  thread::sync_threads();
+  if (thread::threadIdx_x() == 5) flags[block] = before + 1;
+  thread::sync_threads();
+  if (auto slot = out.get_mut_indexed()) *slot = flags[block] - before;
+}
+
+// CHECK-LABEL: .entry unrolled(
+// FAST-COUNT-16: ld.global.nc.b32
+extern "C" [[oxide::kernel]] void unrolled(Slice<const float> in, DisjointSlice<float> out, int n) {
+  float sum = 0;
+  for (int i = 0; i < n; ++i) sum += in[i];
+  if (auto slot = out.get_mut_indexed()) *slot = sum;
+}
+
+// A plain kernel keeps its checks, and has no place in the manifest.
+// CHECK-LABEL: .entry plain(
+// CHECK: st.volatile.global.b32 [record + 8]
+// CHECK: trap
+extern "C" __attribute__((global)) void plain(Slice<float> values, int i) { values[i] = 0; }
