@@ -3,12 +3,20 @@
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
-#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/SourceMgr.h>
 
 #include <stdexcept>
 
 namespace oxide::test {
+
+TemporaryFile::TemporaryFile(const std::string& text) {
+  llvm::SmallString<128> path;
+  int descriptor = 0;
+  llvm::cantFail(llvm::errorCodeToError(llvm::sys::fs::createTemporaryFile("oxide-test", "", descriptor, path)));
+  llvm::raw_fd_ostream(descriptor, true) << text;
+  path_ = path.str();
+}
 
 frontend::Outcome run_device_pass(const std::filesystem::path& source, const std::vector<std::string>& flags) {
   std::vector<std::string> command{OXIDE_CLANG,
@@ -29,17 +37,15 @@ frontend::Outcome run_device_pass(const std::filesystem::path& source, const std
 
 JitModule::JitModule(const std::filesystem::path& source, lowering::cpu::Options options,
                      std::vector<std::string> flags) {
-  llvm::SmallString<128> bitcode;
-  llvm::cantFail(llvm::errorCodeToError(llvm::sys::fs::createTemporaryFile("oxide-jit", "bc", bitcode)));
-  const llvm::FileRemover remover(bitcode);
+  const TemporaryFile bitcode;
   flags.insert(flags.end(), {"-O1", "-gline-tables-only", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o",
-                             bitcode.c_str()});
+                             bitcode.path()});
   if (const frontend::Outcome outcome = run_device_pass(source, flags); outcome.status != frontend::Status::Success)
     throw std::runtime_error(outcome.log);
 
   llvm::LLVMContext context;
   llvm::SMDiagnostic error;
-  const std::unique_ptr<llvm::Module> module = llvm::parseIRFile(bitcode, error, context);
+  const std::unique_ptr<llvm::Module> module = llvm::parseIRFile(bitcode.path(), error, context);
   options.image_symbol = "image";
   lowering::cpu::retarget(*module, options);
   if (llvm::verifyModule(*module, &llvm::errs())) throw std::runtime_error("retargeting gave invalid IR");
