@@ -31,9 +31,11 @@ Runtime::~Runtime() {
 }
 
 const std::shared_ptr<Timeline>& Runtime::lane() {
-  std::shared_ptr<Timeline>& lane = lanes_[next_lane_++ % lanes_.size()];
-  if (!lane) lane = make_timeline(backend_->create_queue(), /*is_borrowed=*/false);
-  return lane;
+  for (std::shared_ptr<Timeline>& lane : lanes_) {
+    if (!lane) lane = make_timeline(backend_->create_queue(), /*is_borrowed=*/false);
+    if (lane->reached(lane->last())) return lane;
+  }
+  return lanes_[next_lane_++ % lanes_.size()];
 }
 
 void Runtime::retire(std::vector<Ticket> work, std::shared_ptr<void> object) {

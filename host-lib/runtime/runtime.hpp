@@ -39,7 +39,7 @@ class Runtime {
   // These need the lock.
   AddressBook& addresses() { return addresses_; }
   SourceKernels& source_kernels() { return *source_kernels_; }
-  /// One of the library's own timelines, in turn.
+  /// One of the library's own timelines: an idle one, or else each in turn.
   const std::shared_ptr<Timeline>& lane();
   /// Drops `object` once the work is over.
   void retire(std::vector<Ticket> work, std::shared_ptr<void> object);

@@ -7,23 +7,13 @@ namespace {
 
 /// A tensor that another library owns.
 struct ForeignTensor {
-  ForeignTensor() {
-    managed.dl_tensor = {.data = values.data(),
-                         .device = {kDLCPU, 0},
-                         .ndim = 2,
-                         .dtype = {kDLUInt, 32, 1},
-                         .shape = shape,
-                         .strides = strides,
-                         .byte_offset = 0};
-    managed.manager_ctx = this;
-    managed.deleter = [](DLManagedTensor* tensor) { ++static_cast<ForeignTensor*>(tensor->manager_ctx)->deletions; };
-  }
-
   Values values = iota(6);
   std::int64_t shape[2] = {2, 3};
   std::int64_t strides[2] = {3, 1};
   int deletions = 0;
-  DLManagedTensor managed{};
+  DLManagedTensor managed{.dl_tensor = {values.data(), {kDLCPU, 0}, 2, {kDLUInt, 32, 1}, shape, strides, 0},
+                          .manager_ctx = &deletions,
+                          .deleter = [](DLManagedTensor* tensor) { ++*static_cast<int*>(tensor->manager_ctx); }};
 };
 
 bool has_gpu() {
@@ -116,6 +106,18 @@ TEST_CASE("independent work overlaps on a GPU", "[gpu]") {
   with.other.sync();
   CHECK_FALSE(slow.ready());
   CHECK(all.to_host(with.other) == Values{1, 1, 2});
+}
+
+TEST_CASE("the branches of a zip, and separate operations, overlap on a GPU", "[gpu]") {
+  if (!has_gpu()) return;
+  const Fixture with;
+  Buffer source = with.zeros(1);
+  const DeviceOperation slow = with.module.slow_copy_async(over(1), source, with.zeros(1), 50 * Fixture::kSlow);
+  const auto quick = source.to_host_async();
+  const DeviceFuture all = source.copy_from_host_async(Values{7}).and_then(zip(slow, quick)).start();
+  CHECK(quick.result() == Values{7});
+  for (int i = 0; i < 20; ++i) source.to_host_async().sync();
+  CHECK_FALSE(all.ready());
 }
 
 }  // namespace oxide::test

@@ -18,10 +18,10 @@ void check(bool holds, const char* what) {
 }
 
 template <class Action>
-void check_refused(std::string_view cause, const Action& action) {
+void check_refused(const char* cause, const Action& action) {
   try {
     action();
-    check(false, cause.data());
+    check(false, cause);
   } catch (const LaunchError& error) {
     check(std::string_view(error.what()).find(cause) != std::string_view::npos, error.what());
   }

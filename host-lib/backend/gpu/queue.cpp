@@ -121,8 +121,7 @@ class GpuRecording final : public Recording {
   }
 
   CUgraphNode add(CUgraph graph, std::span<const CUgraphNode> after, const Copy& copy) const {
-    CUDA_MEMCPY3D parameters{};
-    parameters.srcMemoryType = parameters.dstMemoryType = CU_MEMORYTYPE_UNIFIED;
+    CUDA_MEMCPY3D parameters{.srcMemoryType = CU_MEMORYTYPE_UNIFIED, .dstMemoryType = CU_MEMORYTYPE_UNIFIED};
     parameters.srcDevice = device_pointer(copy.source);
     parameters.dstDevice = device_pointer(copy.destination.data());
     parameters.WidthInBytes = copy.destination.size();

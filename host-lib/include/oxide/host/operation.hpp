@@ -136,6 +136,7 @@ class ValueOperation : public DeviceOperation {
   /// The value of the latest run that has started, which it waits for.
   Value result() const { return read_ ? read_() : Value{}; }
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): these do what those do, and also give the value.
   Value sync() const {
     DeviceOperation::sync();
     return result();
@@ -155,6 +156,7 @@ class ValueOperation : public DeviceOperation {
     };
     return Awaiter{start(), *this};
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   using DeviceOperation::and_then;
 
