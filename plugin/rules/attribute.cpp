@@ -65,6 +65,24 @@ void check_export(const clang::VarDecl& variable, Diagnostics& found) {
                    quoted(variable) + " exports nothing; it must name a function that is marked 'oxide::kernel'"});
 }
 
+/// CUDA takes a definition without the attribute for another function, which runs on the host.
+void check_definition(const clang::FunctionDecl& function, Diagnostics& found) {
+  if (function.isDefined() || !attributes::has(function, Mark::Device)) return;
+  for (const clang::NamedDecl* namesake :
+       function.getDeclContext()->getRedeclContext()->lookup(function.getDeclName())) {
+    const clang::FunctionDecl* other = namesake->getAsFunction() ? namesake->getAsFunction()->getDefinition() : nullptr;
+    if (!other || other->hasAttr<clang::CUDADeviceAttr>() || other->isTemplated() != function.isTemplated() ||
+        other->getType().getCanonicalType() != function.getType().getCanonicalType()) {
+      continue;
+    }
+    found.push_back({Id::Attribute,
+                     &function,
+                     other->getLocation(),
+                     "the definition of " + quoted(function) + " must be marked 'oxide::device', as its declaration is",
+                     {{other->getInnerLocStart(), "mark it", "[[oxide::device]] "}}});
+  }
+}
+
 /// A region needs a statement to stand in for, which a condition is not.
 void check_condition(const clang::Stmt& statement, const clang::Decl& owner, Diagnostics& found) {
   const clang::VarDecl* variable = nullptr;
@@ -98,6 +116,7 @@ void check_attributes(const Unit& unit, Diagnostics& found) {
     }
     if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration)) check_export(*variable, found);
     const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+    if (function) check_definition(*function, found);
     if (function && function->doesThisDeclarationHaveABody()) check_statements(*function, found);
   }
 }

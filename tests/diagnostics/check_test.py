@@ -75,6 +75,23 @@ class CheckTest(PluginTest):
         self.assertEqual([kernel["file"] for kernel in self.report(*names, status=1)["kernels"]], names)
         self.assertIn("[6/6] 5.cu", self.oxide("check", *names, status=1))
 
+    def test_what_only_nvcc_declares(self):
+        self.write(
+            "a.cu",
+            """#include <algorithm>
+            #include <cuda_fp16.h>
+            static_assert(__CUDACC_VER_MAJOR__ >= 13);
+            __global__ void streams(float* out, __half* halves, int n) {
+              __stcs(out, max(n, 1) * 0.5);
+              __stcs(halves + threadIdx.x, __ldca(halves + threadIdx.x));
+            }
+            bool host(float x, int n) { return isfinite(max(x, 1.0)) && min(n, 2u) < clock(); }
+            using namespace std;
+            int standard(int n) { return max(n, 1); }""",
+        )
+        (kernel,) = self.report("a.cu", "--block=32", "--grid=1", status=1)["kernels"]
+        self.assertEqual([(finding["id"], finding["line"]) for finding in kernel["findings"]], [("oxide-race", 5)])
+
     def test_compile_databases(self):
         self.write("my include/size.h", "#define SIZE 4\n")
         self.write("build/includes.rsp", '-I"../my include"')

@@ -25,7 +25,8 @@ def in_function(block, module, number):
     header, load = (
         (f'"{module}.oxide.hpp"', f"auto module = {module}::load(ctx);") if module else ("<oxide/host.hpp>", "")
     )
-    return f"#include {header}\nvoid example{number}(oxide::Context ctx, oxide::Stream stream) {{ {load} {{\n{block}}} }}\n"
+    head = f"void example{number}(oxide::Context ctx, oxide::Stream stream)"
+    return f"#include {header}\n{head} {{ {load} {{\n{block}}} }}\n"
 
 
 class ExamplesTest(PluginTest):

@@ -64,7 +64,9 @@ constexpr unsigned kMaxOptionsFiles = 64;
 
 class FlagReader {
  public:
-  FlagReader(fs::path folder, bool is_nvcc) : folder_(std::move(folder)), is_nvcc_(is_nvcc) {}
+  FlagReader(fs::path folder, bool is_nvcc) : folder_(std::move(folder)), is_nvcc_(is_nvcc) {
+    if (is_nvcc) flags_.language.emplace_back("-std=c++17");
+  }
 
   void read(llvm::ArrayRef<std::string> words) {
     while (!words.empty()) {

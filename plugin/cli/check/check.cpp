@@ -88,7 +88,7 @@ class FileChecker {
     const std::optional<fs::path> header = precompiled_cuda_headers(device_job(*flags));
     if (header) {
       frontend::Outcome outcome = compile(file, *flags, {"-Xclang", "-include-pch", "-Xclang", *header});
-      if (outcome.status != Status::Failure) return outcome;
+      if (outcome.status != Status::Failure || outcome.report.has_invalid_source) return outcome;
     }
     // The cached file may be damaged, or unfit for one of the user's flags.
     frontend::Outcome outcome = compile(file, *flags, kCudaHeaders);

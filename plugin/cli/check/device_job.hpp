@@ -15,6 +15,6 @@ BuildFlags guess_build_flags(std::string_view source);
 CommandLine device_job(const BuildFlags& flags);
 
 /// What brings in CUDA's headers, if they are wanted and not precompiled.
-inline const CommandLine kCudaHeaders{"-include", "__clang_cuda_runtime_wrapper.h"};
+inline const CommandLine kCudaHeaders{"-include", "oxide/nvcc.hpp"};
 
 }  // namespace oxide::cli

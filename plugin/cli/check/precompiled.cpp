@@ -3,7 +3,6 @@
 #include <clang/Basic/Version.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CachePruning.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
@@ -23,9 +22,11 @@ namespace fs = std::filesystem;
 constexpr std::uint64_t kMaxCachedHeaders = 24;
 
 std::string name_for(const CommandLine& job) {
-  std::error_code missing;
-  const auto toolkit_time = fs::last_write_time(cuda_root() / "include/cuda.h", missing).time_since_epoch().count();
-  const std::string key = llvm::join(job, "\n") + clang::getClangFullVersion() + std::to_string(toolkit_time);
+  std::string key = llvm::join(job, "\n") + clang::getClangFullVersion();
+  for (const fs::path& header : {cuda_root() / "include/cuda.h", prefix() / "include" / kCudaHeaders.back()}) {
+    std::error_code missing;
+    key += std::to_string(fs::last_write_time(header, missing).time_since_epoch().count());
+  }
   // LLVM prunes only files with this prefix.
   return "llvmcache-" + llvm::utohexstr(llvm::xxh3_64bits(key)) + ".pch";
 }

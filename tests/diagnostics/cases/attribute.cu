@@ -65,3 +65,7 @@ template <class Tile>
 [[oxide::kernel]] void apart() {  // expected-note {{mark it 'oxide::cooperative'}}
   grid::sync();                   // expected-error {{a grid barrier needs a cooperative launch}}
 }
+
+[[oxide::device]] int declared(int);
+// expected-error@+1 {{the definition of 'declared' must be marked 'oxide::device'}} expected-note@+1 {{mark it}}
+int declared(int n) { return n; }
