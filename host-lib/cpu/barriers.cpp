@@ -14,9 +14,10 @@ void arrive(Barrier& barrier, Thread& thread) {
 }
 
 void open(Barrier& barrier, Grid& grid) {
-  if (grid.sanitizer()) {
+  // Each thread that waits has put all that it knew into the barrier.
+  if (!barrier.released.empty()) {
     for (Thread* thread = barrier.waiting.front(); thread; thread = thread->next)
-      thread->knowledge.clock.join(barrier.released);
+      thread->knowledge.clock = barrier.released;
     barrier.released = {};
   }
   grid.wake(barrier.waiting);

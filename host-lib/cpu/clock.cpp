@@ -1,6 +1,9 @@
 #include "cpu/clock.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <unordered_set>
+#include <vector>
 
 namespace oxide::cpu {
 
@@ -13,7 +16,11 @@ struct Clock::Node {
 };
 
 Time Clock::of(std::uint64_t agent) const {
-  const Node* node = root_.get();
+  return std::max(find(root_, agent), deferred_ ? find(resolve(*deferred_), agent) : 0);
+}
+
+Time Clock::find(const Tree& tree, std::uint64_t agent) {
+  const Node* node = tree.get();
   if (!node) return 0;
   while (node->bit) node = (agent & node->bit ? node->one : node->zero).get();
   return node->key == agent ? node->time : 0;
@@ -25,6 +32,31 @@ void Clock::learn(std::uint64_t agent, Time time) {
 
 void Clock::join(const Clock& other) {
   if (root_ != other.root_) root_ = merge(root_, other.root_);
+  if (!other.deferred_ || other.deferred_ == deferred_) return;
+  History* history = other.deferred_->history;
+  deferred_ =
+      deferred_ ? &history->emplace_back(DeferredJoin{nullptr, deferred_, other.deferred_, history}) : other.deferred_;
+}
+
+void Clock::join_later(const Clock& other, History& history) {
+  if (!other.root_) return join(other);
+  deferred_ = &history.emplace_back(DeferredJoin{other.root_, deferred_, other.deferred_, &history});
+}
+
+const Clock::Tree& Clock::resolve(DeferredJoin& join) {
+  if (!join.left && !join.right) return join.tree;
+  std::vector<const DeferredJoin*> pending{&join};
+  std::unordered_set<const DeferredJoin*> seen{nullptr};
+  Tree total;
+  while (!pending.empty()) {
+    const DeferredJoin* part = pending.back();
+    pending.pop_back();
+    total = merge(total, part->tree);
+    for (const DeferredJoin* earlier : {part->left, part->right})
+      if (seen.insert(earlier).second) pending.push_back(earlier);
+  }
+  join = {std::move(total), nullptr, nullptr, join.history};
+  return join.tree;
 }
 
 /// Gives back one of its arguments wherever it can, so that later merges find shared subtrees.

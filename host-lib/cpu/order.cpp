@@ -1,6 +1,7 @@
 #include "cpu/order.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace oxide::cpu {
 namespace {
@@ -13,6 +14,11 @@ constexpr Agent kWholeBlockSlot = kThreadSlots * (1 + kQueueCount);
 constexpr Agent kFirstBarrierSlot = kWholeBlockSlot + 1;
 
 Agent whole(const Block& block) { return block.id << kSlotBits | kWholeBlockSlot; }
+
+/// A thread's whole block. Any other agent stands alone.
+Agent group_of(Agent agent) {
+  return (agent & kSlotMask) < kThreadSlots ? (agent & ~kSlotMask) | kWholeBlockSlot : agent;
+}
 
 /// How many scopes, from the block's, the request reaches.
 std::size_t scopes_of(const Thread& thread) { return static_cast<std::size_t>(thread.site->scope); }
@@ -27,13 +33,16 @@ Agent agent_of(const Block& block, const std::byte* mbarrier) {
   return (block.id << kSlotBits) + kFirstBarrierSlot + (mbarrier - block.shared.data()) / sizeof(std::uint64_t);
 }
 
+bool plainly_knows(const Clock& clock, Agent agent, Time time) {
+  return clock.at_least(group_of(agent)) >= time || clock.at_least(agent) >= time;
+}
+
 bool knows(const Clock& clock, Agent agent, Time time) {
-  const bool is_thread = (agent & kSlotMask) < kThreadSlots;
-  return (is_thread && clock.of((agent & ~kSlotMask) | kWholeBlockSlot) >= time) || clock.of(agent) >= time;
+  return plainly_knows(clock, agent, time) || clock.of(group_of(agent)) >= time || clock.of(agent) >= time;
 }
 
 bool knows_of(const Clock& clock, const Block& block) {
-  return clock.of(whole(block)) != 0 ||
+  return knows(clock, whole(block), 1) ||
          std::ranges::any_of(block.threads, [&](const Thread& thread) { return clock.of(agent_of(thread)) != 0; });
 }
 
@@ -62,7 +71,7 @@ void Order::synchronize(Thread& thread) {
   } else {
     for (std::size_t scope = 0; scope < scopes_of(thread); ++scope)
       if (const auto found = published_.find({address, scope, domains[scope]}); found != published_.end())
-        (site.ordering & kAcquire ? knowledge.clock : knowledge.observed[scope]).join(found->second);
+        (site.ordering & kAcquire ? knowledge.clock : knowledge.observed[scope]).join_later(found->second, history_);
   }
   if (!thread.operands[1]) return;
 
@@ -70,14 +79,16 @@ void Order::synchronize(Thread& thread) {
   if (site.ordering & kRelease) release(thread, released);
   for (std::size_t scope = 0; scope < scopes_of(thread); ++scope) {
     const Clock& news = site.ordering & kRelease ? released : knowledge.fenced[scope];
-    if (!news.same_as({})) published_[{address, scope, domains[scope]}].join(news);
+    const bool repeats_block = scope == 1 && thread.block->cluster->blocks.size() == 1;
+    if (!news.empty() && !repeats_block) published_[{address, scope, domains[scope]}].join_later(news, history_);
   }
 }
 
 void Order::fence(Thread& thread) {
   Knowledge& knowledge = thread.knowledge;
   if (thread.site->ordering & kAcquire)
-    for (std::size_t scope = 0; scope < scopes_of(thread); ++scope) knowledge.clock.join(knowledge.observed[scope]);
+    for (std::size_t scope = 0; scope < scopes_of(thread); ++scope)
+      knowledge.clock.join(std::exchange(knowledge.observed[scope], {}));
   if (thread.site->ordering & kRelease) {
     Clock released;
     release(thread, released);

@@ -20,6 +20,8 @@ Agent agent_of(const Block& block, const std::byte* mbarrier);
 
 /// Whether the clock knows that what the agent did at this time is over.
 bool knows(const Clock& clock, Agent agent, Time time);
+/// The same, but quick, and sometimes false where only atomics have brought the knowledge.
+bool plainly_knows(const Clock& clock, Agent agent, Time time);
 
 /// Whether the clock knows of anything that a thread of this block has done.
 bool knows_of(const Clock& clock, const Block& block);
@@ -47,6 +49,7 @@ class Order {
   using Channel = std::tuple<std::uintptr_t, std::size_t, std::uint64_t>;
 
   Time now_ = 1;
+  Clock::History history_;
   std::map<Channel, Clock> published_;
 };
 

@@ -13,8 +13,8 @@ constexpr std::array kUses{Use::Write, Use::Read, Use::AtomicWrite, Use::AtomicR
 
 constexpr std::size_t index_of(Use use) { return static_cast<std::size_t>(use); }
 
-bool is_over(const Access& earlier, const Thread& thread) {
-  return earlier.agent == agent_of(thread) || knows(thread.knowledge.clock, earlier.agent, earlier.time);
+bool is_plainly_over(const Access& earlier, const Thread& thread) {
+  return earlier.agent == agent_of(thread) || plainly_knows(thread.knowledge.clock, earlier.agent, earlier.time);
 }
 
 }  // namespace
@@ -69,10 +69,13 @@ const Shadow::Record* Shadow::find_conflict(Link first, const Access& access, co
     if (++length == kLongList)
       if (const auto settled = settled_.find(first); settled != settled_.end() && settled->second.same_as(clock))
         return nullptr;
-    if (knows(clock, record.access.agent, record.access.time)) continue;
-    all_known = false;
-    if (record.bytes & bytes && record.access.agent != agent_of(thread) && !are_mutually_atomic(record.access, access))
+    const Access& earlier = record.access;
+    if (plainly_knows(clock, earlier.agent, earlier.time)) continue;
+    if (!(record.bytes & bytes) || earlier.agent == agent_of(thread) || are_mutually_atomic(earlier, access)) {
+      all_known = false;
+    } else if (!knows(clock, earlier.agent, earlier.time)) {
       return &record;
+    }
   }
   if (length >= kLongList && all_known) settled_[first] = clock;
   return nullptr;
@@ -85,7 +88,7 @@ bool Shadow::are_mutually_atomic(const Access& a, const Access& b) const {
          (scope == Scope::Cluster && cluster_of(a.block, launch_) == cluster_of(b.block, launch_));
 }
 
-/// Looks only at the front of the list, which keeps the cost of an access constant and is enough to bound the list.
+/// A plain write has just been checked against all of these. Looking only at the front keeps an access cheap.
 void Shadow::drop_superseded(Link& first, const Access& access, const Thread& thread, std::uint8_t bytes) {
   Link* link = &first;
   for (std::size_t kept = 0; *link && kept < kWordBytes;) {
@@ -97,7 +100,7 @@ void Shadow::drop_superseded(Link& first, const Access& access, const Thread& th
     if (record.bytes & ~bytes) {
       link = &record.next;
       ++kept;
-    } else if (same_reach && is_over(earlier, thread)) {
+    } else if (same_reach && (access.use == Use::Write || is_plainly_over(earlier, thread))) {
       pop(*link);
     } else {
       return;

@@ -135,6 +135,13 @@ KERNEL(last_block_needs_device_fence) {
   data[3] = data[1] + data[2];  // reported
 }
 
+KERNEL(ordered_counters_stay_cheap) {
+  for (unsigned i = 0; i < 8; ++i)
+    as_atomic<DeviceAtomicI32>(data[(thread::index_1d().get() * 37 + i * i) % 64]).fetch_add(1);  // reported
+  if (mended) grid::sync();
+  gpu_assert(data[threadIdx_x()] >= 0);  // reported
+}
+
 KERNEL(lock_guards_counter) {
   auto& lock = as_atomic<DeviceAtomicI32>(data[0]);
   while (!lock.compare_exchange(0, 1, mended ? Acquire : Relaxed)) {
@@ -162,6 +169,35 @@ KERNEL(barrier_before_wait) {
   cp_async_wait_all();
   if (mended) sync_threads();
   data[1 + threadIdx_x()] = tile[threadIdx_x() ^ 1];  // reported
+}
+
+[[oxide::device]] const auto& tensor_of(const Slice<int>& data) {
+  return reinterpret_cast<const TmaDescriptor<int, 32>&>(data[128]);
+}
+
+KERNEL(tile_read_before_its_barrier) {
+  static SharedArray<Barrier, 1> storage;
+  static SharedTile<int, 32> tile;
+  auto barrier = TmaBarrierHandle<Uninit>::from_static(storage).init(64);
+  if (threadIdx_x() == 0) cp_async_bulk_tensor_1d_g2s(tile, tensor_of(data), 0, barrier);  // reported
+  auto token = barrier.arrive_expect_tx(threadIdx_x() == 0 ? tile.bytes() : 0);
+  sync_threads();
+  if (mended) barrier.wait(token);
+  data[threadIdx_x()] = tile[threadIdx_x() % 32];  // reported
+}
+
+KERNEL(tile_written_while_it_is_stored) {
+  static SharedTile<int, 32> tile;
+  if (threadIdx_x() >= 32) return;
+  tile[threadIdx_x()] = 1;
+  warp::sync();
+  if (threadIdx_x() == 0) {
+    cp_async_bulk_tensor_1d_s2g(tile, tensor_of(data), 0);  // reported
+    cp_async_bulk_commit_group();
+    if (mended) cp_async_bulk_wait_group<0>();
+  }
+  warp::sync();
+  tile[threadIdx_x()] = 2;  // reported
 }
 
 // Clusters.

@@ -1,4 +1,5 @@
 #include <catch2/catch.hpp>
+#include <cstring>
 #include <fstream>
 
 #include "jit.hpp"
@@ -29,6 +30,10 @@ const cpu::Image& plain() {
 
 std::optional<cpu::Fault> run(const cpu::Image& image, const std::string& name, cpu::Launch launch, bool mended) {
   std::vector<int> data(256);
+  // For the kernels that copy tiles, the second half starts with a descriptor of the first.
+  const cpu::TensorMap tensor{
+      .data = reinterpret_cast<std::byte*>(data.data()), .extents = {128}, .strides = {4}, .box = {32}, .rank = 1};
+  std::memcpy(&data[128], &tensor, sizeof tensor);
   const struct {
     int* data;
     std::size_t length;
@@ -93,13 +98,15 @@ TEST_CASE("barriers order exactly the threads that pass them") {
 
 TEST_CASE("atomics order by their scope and ordering") {
   fault_of("plain_read_of_counter", kOneBlock, Kind::Race);
+  fault_of("ordered_counters_stay_cheap", {.grid = {128, 1, 1}, .block = {64, 1, 1}, .cooperative = true}, Kind::Race);
   for (const char* name : {"flag_needs_release", "last_block_needs_device_fence", "lock_guards_counter"})
     fault_of(name, kTwoBlocks, Kind::Race);
 }
 
-TEST_CASE("an asynchronous copy lasts until its own thread has waited for it") {
-  for (const char* name : {"newest_group_is_pending", "barrier_before_wait"})
-    CHECK_THAT(fault_of(name, kOneBlock, Kind::Race), Contains("writes asynchronously"));
+TEST_CASE("an asynchronous copy lasts until it has been waited for") {
+  for (const char* name : {"newest_group_is_pending", "barrier_before_wait", "tile_read_before_its_barrier",
+                           "tile_written_while_it_is_stored"})
+    CHECK_THAT(fault_of(name, kOneBlock, Kind::Race), Contains("asynchronously"));
 }
 
 TEST_CASE("another block's shared memory is reachable only between cluster barriers") {
