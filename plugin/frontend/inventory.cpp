@@ -110,7 +110,8 @@ void Inventory::fill(rules::Unit& unit, const Options& options) const {
     const std::vector<rules::Reached> reach = unit.graph.reach(*function);
     if (!is_intact(reach)) continue;
     llvm::SmallVector<const clang::NamedDecl*, 1> names = exports.lookup(function);
-    if (names.empty() || !function->getTemplateSpecializationArgs()) names.insert(names.begin(), function);
+    if (names.empty() || function->getTemplateSpecializationKind() == clang::TSK_Undeclared)
+      names.insert(names.begin(), function);
     for (const clang::NamedDecl* name : names) {
       if (!is_selected(*name, options) && !is_selected(*function, options)) continue;
       unit.kernels.push_back({function, name, !attributes::has(*function, Mark::Kernel), reach});

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "attributes/marks.hpp"
+#include "rules/forgery.hpp"
 #include "rules/rules.hpp"
 #include "rules/typestate/transfer.hpp"
 #include "rules/typestate/types.hpp"
@@ -92,6 +93,9 @@ class FunctionAnalysis {
     const auto* expression = dyn_cast<clang::Expr>(&statement);
     if (const std::optional<Call> call = expression ? Call::from(*expression) : std::nullopt) {
       for (const Argument& argument : call->arguments) {
+        if (!call->callee && setting_.types.is_tracked(referent(argument.value->getType()))) {
+          messages_.unknown_callee(argument.value->getSourceRange());
+        }
         if (argument.is_consumed && argument.value->isPRValue())
           setting_.handed_over.insert(&source_of(*argument.value));
       }
@@ -143,7 +147,7 @@ class FunctionAnalysis {
 
 class TypestateRule {
  public:
-  TypestateRule(const Unit& unit, Diagnostics& found) : unit_(unit), types_(unit), found_(found) {}
+  TypestateRule(const Unit& unit, const Types& types, Diagnostics& found) : unit_(unit), types_(types), found_(found) {}
 
   /// Analyses the function the first time. While it is under way, a recursive call does nothing.
   const Summary& summary(const clang::FunctionDecl& function) {
@@ -207,7 +211,7 @@ class TypestateRule {
   }
 
   const Unit& unit_;
-  Types types_;
+  const Types& types_;
   Diagnostics& found_;
   std::unordered_map<const clang::FunctionDecl*, Summary> summaries_;
   unsigned depth_ = 0;
@@ -216,7 +220,10 @@ class TypestateRule {
 }  // namespace
 
 void check_typestate(const Unit& unit, Diagnostics& found) {
-  TypestateRule rule(unit, found);
+  const Types types(unit);
+  const auto is_tracked = [&](clang::QualType type) { return types.is_tracked(type); };
+  check_forgery(unit, {Id::Typestate, is_tracked, "a consumable object", "its state could not be followed"}, found);
+  TypestateRule rule(unit, types, found);
   for (const clang::FunctionDecl* function : unit.functions) rule.summary(*function);
 }
 

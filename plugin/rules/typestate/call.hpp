@@ -21,6 +21,7 @@ struct Argument {
 };
 
 struct Call {
+  /// Null for the destructor at the end of a scope.
   const clang::Expr* expression;
   const clang::FunctionDecl* callee;
   llvm::SmallVector<Argument, 4> arguments;

@@ -46,6 +46,10 @@ void Messages::unknown_element(clang::SourceRange use) {
   add(use, "cannot tell which element is consumed here; index the array with a constant");
 }
 
+void Messages::unknown_callee(clang::SourceRange argument) {
+  add(argument, "cannot tell whether a call through a pointer consumes this; name the function, or pass a lambda");
+}
+
 void Messages::second_claim(clang::SourceLocation where, const Object& storage, const Event& first) {
   if (!is_new(storage, first.where)) return;
   add(where,

@@ -21,6 +21,7 @@ class Messages {
   void discarded(clang::SourceRange value, clang::QualType type);
   void copy(clang::SourceRange source, clang::QualType type);
   void unknown_element(clang::SourceRange use);
+  void unknown_callee(clang::SourceRange argument);
   void second_claim(clang::SourceLocation where, const Object& storage, const Event& first);
 
  private:

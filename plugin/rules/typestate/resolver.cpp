@@ -50,6 +50,25 @@ Objects Resolver::of_member(const clang::MemberExpr& member) const {
   return field->getType()->isReferenceType() ? targets(found) : found;
 }
 
+/// `get` hides which member a name stands for. In a pair and its kin, they come in order.
+Objects Resolver::of_binding(const clang::BindingDecl& binding) const {
+  if (!binding.getHoldingVar()) return objects(*binding.getBinding());
+  const auto& whole = *llvm::cast<clang::DecompositionDecl>(binding.getDecomposedDecl());
+  const unsigned position = llvm::find(whole.bindings(), &binding) - whole.bindings().begin();
+  Objects found;
+  for (Object object : objects(whole)) {
+    if (const clang::CXXRecordDecl* record = object.type->getAsCXXRecordDecl()) {
+      for (const clang::FieldDecl* field : record->fields()) {
+        if (field->getFieldIndex() == position && object.member(*field).is_a(referent(binding.getType()))) {
+          object = object.member(*field);
+        }
+      }
+    }
+    found.insert(object);
+  }
+  return found;
+}
+
 Objects Resolver::of_element(const clang::ArraySubscriptExpr& element) const {
   clang::Expr::EvalResult index;
   const bool is_known = element.getIdx()->EvaluateAsInt(index, context_) && index.Val.getInt().isIntN(31);
@@ -85,8 +104,7 @@ Objects Resolver::objects(const clang::Expr& written) const {
   if (const auto* name = dyn_cast<clang::DeclRefExpr>(expression)) {
     if (const auto* variable = dyn_cast<clang::VarDecl>(name->getDecl())) return objects(*variable);
     const auto* binding = dyn_cast<clang::BindingDecl>(name->getDecl());
-    if (binding && binding->getHoldingVar()) return objects(*binding->getHoldingVar()->getInit());
-    return binding && binding->getBinding() ? objects(*binding->getBinding()) : Objects();
+    return binding && binding->getBinding() ? of_binding(*binding) : Objects();
   }
   if (llvm::isa<clang::CXXThisExpr>(expression)) return {Object::self(referent(expression->getType()))};
   if (llvm::isa<clang::MaterializeTemporaryExpr>(expression)) return {Object::of(*expression)};

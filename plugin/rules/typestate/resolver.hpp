@@ -5,8 +5,9 @@
 #include "rules/typestate/state.hpp"
 
 namespace clang {
-class MemberExpr;
 class ArraySubscriptExpr;
+class BindingDecl;
+class MemberExpr;
 }  // namespace clang
 
 namespace oxide::rules::typestate {
@@ -33,6 +34,7 @@ class Resolver {
 
  private:
   Objects of_member(const clang::MemberExpr& member) const;
+  Objects of_binding(const clang::BindingDecl& binding) const;
   Objects of_element(const clang::ArraySubscriptExpr& element) const;
   Objects of_result(const Call& call) const;
 

@@ -61,8 +61,23 @@ void Transfer::settle(const Object& object, clang::SourceLocation where, std::st
   });
 }
 
+void Transfer::destroy(const clang::VarDecl& variable, clang::SourceLocation where) {
+  const clang::CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
+  const Summary* summary = record ? setting_.summary_of({nullptr, record->getDestructor()}) : nullptr;
+  if (!summary) return;
+  for (const auto& [theirs, event] : summary->consumed) {
+    const Objects objects = theirs.is_self() ? follow({Object::of(variable)}, theirs) : Objects{theirs};
+    for (const Object& object : objects) {
+      const auto* death = find_overlap(state_.consumed, object);
+      if (death) messages_.use_after_consume(where, death->first, death->second, true);
+    }
+    release(consume(objects, theirs.type, where, {where, event.is_certain}));
+  }
+}
+
 void Transfer::end_scope(const clang::VarDecl& variable, clang::SourceLocation where) {
   if (llvm::isa<clang::ParmVarDecl>(variable)) return;
+  destroy(variable, where);
   settle(Object::of(variable), where, "it goes out of scope here");
   state_.targets.erase(Object::of(variable));
 }
@@ -114,7 +129,7 @@ void Transfer::check_use(const clang::Expr& use, const Objects& objects) {
 }
 
 /// Returns the claims that the consumed objects held.
-Objects Transfer::consume(const Objects& candidates, clang::QualType type, const clang::Expr& use, const Event& event) {
+Objects Transfer::consume(const Objects& candidates, clang::QualType type, clang::SourceRange use, const Event& event) {
   Objects objects = of_type(candidates, type);
   if (objects.empty()) {
     for (const Object& container : candidates) {
@@ -126,7 +141,7 @@ Objects Transfer::consume(const Objects& candidates, clang::QualType type, const
   const bool is_certain = event.is_certain && objects.size() == 1;
   for (const Object& object : objects) {
     if (object.has_step(Object::kAnyElement)) {
-      messages_.unknown_element(use.getSourceRange());
+      messages_.unknown_element(use);
     } else {
       state_.consumed[object] = {event.where, is_certain};
       setting_.ever_consumed.insert(object);
@@ -141,6 +156,10 @@ Objects Transfer::consume(const Objects& candidates, clang::QualType type, const
   }
   const Objects claims = is_certain ? only(resolver_.targets(objects), is_claim) : Objects();
   return claims.size() <= 1 || objects.begin()->path.empty() ? claims : Objects();
+}
+
+void Transfer::release(const Objects& claims) {
+  for (const Object& storage : claims) state_.claimed.erase(storage.as(Object::Kind::Current));
 }
 
 void Transfer::claim(const Object& storage, clang::SourceLocation where) {
@@ -188,6 +207,11 @@ Objects Transfer::translate(const Call& call, const Object& theirs) const {
   } else {
     return {theirs};
   }
+  return follow(std::move(roots), theirs);
+}
+
+/// Takes the path of the callee's object from the caller's objects that its root stands for.
+Objects Transfer::follow(Objects roots, const Object& theirs) const {
   const auto last_link = std::find(theirs.path.rbegin(), theirs.path.rend(), Object::kPointee).base();
   if (last_link != theirs.path.begin()) roots.merge(resolver_.targets(roots));
   Objects found;
@@ -232,7 +256,7 @@ void Transfer::call(const Call& call) {
     const Objects objects = resolver_.objects(value);
     check_use(value, objects);
     if (value.isGLValue() || value.getType()->isPointerType()) {
-      claims.merge(consume(objects, referent(value.getType()), value, {value.getBeginLoc()}));
+      claims.merge(consume(objects, referent(value.getType()), value.getSourceRange(), {value.getBeginLoc()}));
     } else {
       claims.merge(only(objects, is_claim));
     }
@@ -240,9 +264,7 @@ void Transfer::call(const Call& call) {
   if (call.assigns()) return overwrite(*call.arguments[0].value, *call.arguments[1].value);
   if (summary) apply_consumption(call, *summary, claims);
 
-  if (!setting_.types.is_unfinished(call.expression->getType())) {
-    for (const Object& storage : std::exchange(claims, {})) state_.claimed.erase(storage.as(Object::Kind::Current));
-  }
+  if (!setting_.types.is_unfinished(call.expression->getType())) release(std::exchange(claims, {}));
   apply_claims(call, summary, claims);
   setting_.result_claims[call.expression] = std::move(claims);
 }
@@ -251,7 +273,8 @@ void Transfer::apply_consumption(const Call& call, const Summary& summary, Objec
   for (const auto& [theirs, event] : summary.consumed) {
     const Objects objects = translate(call, theirs);
     check_use(*call.expression, objects);
-    claims.merge(consume(objects, theirs.type, *call.expression, {call.expression->getExprLoc(), event.is_certain}));
+    claims.merge(consume(objects, theirs.type, call.expression->getSourceRange(),
+                         {call.expression->getExprLoc(), event.is_certain}));
   }
 }
 

@@ -56,7 +56,9 @@ class Transfer {
   void bind(const Objects& holders, const Objects& targets);
   void settle(const Object& object, clang::SourceLocation where, std::string_view ending);
   void check_use(const clang::Expr& use, const Objects& objects);
-  Objects consume(const Objects& candidates, clang::QualType type, const clang::Expr& use, const Event& event);
+  Objects consume(const Objects& candidates, clang::QualType type, clang::SourceRange use, const Event& event);
+  void release(const Objects& claims);
+  void destroy(const clang::VarDecl& variable, clang::SourceLocation where);
   void claim(const Object& storage, clang::SourceLocation where);
   bool takes(const Call& call, const Argument& argument, const Summary* summary);
   void overwrite(const clang::Expr& target, const clang::Expr& value);
@@ -64,6 +66,7 @@ class Transfer {
   void apply_consumption(const Call& call, const Summary& summary, Objects& claims);
   void apply_claims(const Call& call, const Summary* summary, Objects& claims);
   Objects translate(const Call& call, const Object& theirs) const;
+  Objects follow(Objects roots, const Object& theirs) const;
 
   Setting& setting_;
   State& state_;

@@ -257,3 +257,58 @@ void host_code() {
   on_the_host(handle);  // expected-note {{consumed here}}
   on_the_host(handle);  // expected-error {{'handle' is used after it was consumed}}
 }
+
+struct Wallet {
+  Ticket ticket;
+  [[oxide::device]] ~Wallet() { ticket.punch(); }
+};
+struct Closer {
+  [[oxide::device]] explicit Closer(Door& door) : door(door) {}
+  [[oxide::device]] ~Closer() { door.close(); }
+  Door& door;
+};
+[[oxide::device]] void destructors(bool early) {
+  Wallet wallet{buy()};
+  if (early) return;
+  Door door;
+  {
+    Closer closer(door);
+  }             // expected-note {{consumed here}}
+  door.peek();  // expected-error {{'door' is used after it was consumed}}
+  wallet.ticket.punch();  // expected-note {{consumed here}}
+}  // expected-error {{'wallet.ticket' is used after it was consumed}}
+
+[[oxide::kernel]] void out_of_sight(int bits) {
+  Door door;
+  void (*unknown)(Door&) = shut;
+  unknown(door);                           // expected-error {{cannot tell whether a call through a pointer consumes this}}
+  __builtin_bit_cast(Door, bits).close();  // expected-error {{this forges a consumable object from bits}}
+  reinterpret_cast<Door&>(bits).peek();    // expected-error {{this cast forges a consumable object}}
+}
+
+[[oxide::device]] void renewed_through_a_reference(Door& door, int turns) {
+  for (int turn = 0; turn < turns; ++turn) {
+    door.close();
+    door = Door();
+  }
+}
+
+[[oxide::device]] Ticket chosen(bool fresh, [[oxide::consumes]] Ticket old) {
+  if (!fresh) return old;
+  old.punch();
+  return buy();
+}
+
+[[oxide::device]] void moved_into_a_lambda() {
+  Ticket ticket = buy();
+  auto finish = [mine = std::move(ticket)] { mine.punch(); };
+  finish();  // expected-note {{consumed here}}
+  finish();  // expected-error {{this refers into 'mine', which was consumed}}
+}
+
+[[oxide::device]] void in_a_standard_pair() {
+  std::pair<Ticket, int> pair(buy(), 1);
+  pair.first.punch();
+  auto [ticket, number] = std::pair<Ticket, int>(buy(), 2);
+  ticket.punch();
+}
