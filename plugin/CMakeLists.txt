@@ -12,4 +12,6 @@ add_subdirectory(lowering)
 oxide_plugin_part(attributes oxide_clang)
 oxide_plugin_part(rules oxide_clang)
 add_subdirectory(frontend)
+# Clang's headers take longer to compile than most of the files that include them.
+set_target_properties(oxide_attributes oxide_rules oxide_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 add_subdirectory(cli)

@@ -44,7 +44,7 @@ clang::CodeGenOptions proof_options() {
   options.setDebugInfo(llvm::codegenoptions::DebugLineTablesOnly);
   options.DebugColumnInfo = true;
   // So that files keep the names under which they were opened.
-  options.DebugCompilationDir = ".";
+  options.DebugCompilationDir = std::string(".");
   return options;
 }
 

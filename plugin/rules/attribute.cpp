@@ -24,7 +24,7 @@ unsigned subject_of(const clang::Decl& declaration) {
     if (variable->isLocalVarDecl()) return attributes::kLocal;
     if (variable->isConstexpr()) return attributes::kConstant;
   }
-  return llvm::isa<clang::CXXRecordDecl>(declaration) ? unsigned{attributes::kClass} : 0;
+  return llvm::isa<clang::CXXRecordDecl>(declaration) ? unsigned{attributes::kClass} : 0U;
 }
 
 std::optional<std::string> argument_fault(const MarkInfo& mark, const Written& written) {

@@ -13,9 +13,9 @@
 #include "rules/typestate/types.hpp"
 
 namespace oxide::rules {
+namespace typestate {
 namespace {
 
-using namespace typestate;
 using attributes::Mark;
 using llvm::dyn_cast;
 
@@ -218,12 +218,13 @@ class TypestateRule {
 };
 
 }  // namespace
+}  // namespace typestate
 
 void check_typestate(const Unit& unit, Diagnostics& found) {
-  const Types types(unit);
+  const typestate::Types types(unit);
   const auto is_tracked = [&](clang::QualType type) { return types.is_tracked(type); };
   check_forgery(unit, {Id::Typestate, is_tracked, "a consumable object", "its state could not be followed"}, found);
-  TypestateRule rule(unit, types, found);
+  typestate::TypestateRule rule(unit, types, found);
   for (const clang::FunctionDecl* function : unit.functions) rule.summary(*function);
 }
 

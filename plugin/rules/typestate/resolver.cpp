@@ -71,8 +71,9 @@ Objects Resolver::of_binding(const clang::BindingDecl& binding) const {
 
 Objects Resolver::of_element(const clang::ArraySubscriptExpr& element) const {
   clang::Expr::EvalResult index;
-  const bool is_known = element.getIdx()->EvaluateAsInt(index, context_) && index.Val.getInt().isIntN(31);
-  const std::intptr_t step = is_known ? index.Val.getInt().getZExtValue() : Object::kAnyElement;
+  const bool is_known = element.getIdx()->EvaluateAsInt(index, context_) && index.Val.getInt().isIntN(31) &&
+                        index.Val.getInt().isNonNegative();
+  const std::intptr_t step = is_known ? index.Val.getInt().getExtValue() : std::intptr_t{Object::kAnyElement};
   const bool is_array = element.getBase()->IgnoreParenImpCasts()->getType()->isArrayType();
   Objects found;
   for (const Object& base : objects(*element.getBase())) {
