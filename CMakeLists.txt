@@ -24,6 +24,7 @@ add_subdirectory(plugin/manifest)
 add_subdirectory(device-lib)
 add_subdirectory(host-lib)
 add_subdirectory(plugin)
+include(scripts/cmake/PrecompiledHeaders.cmake)
 
 if(OXIDE_BUILD_TESTS)
   enable_testing()

@@ -3,6 +3,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build=$PWD/build
+# What ccache needs in order to cache files that use a precompiled header.
+export CCACHE_SLOPPINESS=pch_defines,time_macros
 
 say() {
   if [ -t 1 ]; then printf '\n\033[1m%s\033[0m\n' "$*"; else printf '\n%s\n' "$*"; fi
@@ -55,7 +57,7 @@ configure() {
   export CUDA_PATH=$cuda
   if [ ! -e "$build/CMakeCache.txt" ]; then
     first_time=(-G Ninja -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
-      -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS=-fuse-ld=lld)
+      -DOXIDE_PRECOMPILE_HEADERS=ON -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS=-fuse-ld=lld)
   fi
   cmake -S . -B "$build" --log-level=WARNING "-DCUDAToolkit_ROOT=$cuda" "${first_time[@]}" "$@"
 }

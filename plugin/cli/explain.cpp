@@ -47,7 +47,7 @@ int run(const TrailingArguments& /*trailing*/) {
   const std::string name = llvm::StringRef(wanted).trim("[]").lower();
   for (const rules::IdInfo& id : rules::kIds) {
     if (id.name != name && id.name != "oxide-" + name) continue;
-    print_page(read_file(prefix() / "share/doc/oxide/docs/diagnostics" / (std::string(id.name) + ".md")));
+    print_page(read_file(prefix() / "share/oxide/docs/diagnostics" / (std::string(id.name) + ".md")));
     return kSuccess;
   }
   throw std::runtime_error("there is no diagnostic '" + wanted + "'; 'oxide explain' lists them");

@@ -16,5 +16,4 @@ endforeach()
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/oxide)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/starter ${PROJECT_BINARY_DIR}/share/oxide/starter SYMBOLIC)
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/doc/oxide)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/docs ${PROJECT_BINARY_DIR}/share/doc/oxide/docs SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/docs ${PROJECT_BINARY_DIR}/share/oxide/docs SYMBOLIC)

@@ -12,8 +12,9 @@ install(DIRECTORY device-lib/include host-lib/include DESTINATION .)
 install(DIRECTORY ${package} DESTINATION lib/cmake)
 install(DIRECTORY scripts/starter DESTINATION share/oxide)
 install(FILES plugin/manifest/schema.json DESTINATION share/oxide RENAME manifest.schema.json)
-install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/oxide)
-install(DIRECTORY docs DESTINATION share/doc/oxide)
+install(FILES CHANGELOG.md LICENSE DESTINATION share/doc/oxide)
+# `oxide explain` reads these, and slim systems leave out share/doc.
+install(DIRECTORY docs DESTINATION share/oxide)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The oxide developers")
