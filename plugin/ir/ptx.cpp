@@ -74,6 +74,7 @@ std::optional<std::vector<PtxInstruction>> parse_ptx(std::string_view text) {
     PtxInstruction instruction;
     if (statement.starts_with("@")) {
       instruction.predicated = true;
+      instruction.guard = statement.take_until(llvm::isSpace).drop_front();
       statement = statement.drop_until(llvm::isSpace).ltrim();
     }
     const StringRef name =

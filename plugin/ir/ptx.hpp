@@ -14,6 +14,8 @@ struct PtxInstruction {
   /// Without white space: `$0`, `[$1+4]`, `{$2,$3}`, `%laneid`, `16`.
   std::vector<std::string> operands;
   bool predicated = false;
+  /// The `!p` of `@!p`.
+  std::string guard;
 
   const std::string& opcode() const { return words.front(); }
   bool has(std::string_view word) const;

@@ -80,6 +80,12 @@ KERNEL(warp_operations) {
   gpu_assert(__ballot_sync(~0U, lane % 4 == 0) == 0x11111111U && __uni_sync(~0U, lane > 40));
   gpu_assert(__match_any_sync(~0U, lane / 8) == 0xffU << (lane & 24) && __reduce_add_sync(~0U, lane) == 496);
   gpu_assert(__reduce_min_sync(~0U, 3 - static_cast<int>(lane)) == -28 && __reduce_or_sync(~0U, lane) == 31);
+  unsigned sum = 0;
+  asm volatile(
+      "{ .reg .u32 r; .reg .pred p; shfl.sync.down.b32 r|p, %1, 16, 31, -1; @p add.u32 r, r, %1; mov.u32 %0, r; }"
+      : "=r"(sum)
+      : "r"(lane));
+  gpu_assert(sum == (lane < 16 ? 2 * lane + 16 : lane));
   int same = 0;
   gpu_assert(__match_all_sync(~0U, zero, &same) == ~0U && same);
   gpu_assert(__syncthreads_count(lane < 5) == 5 && __syncthreads_or(lane == 9) && !__syncthreads_and(lane != 9));

@@ -78,7 +78,9 @@ TEST_CASE("no program gets round the promise") {
   REQUIRE(!programs.empty());
   for (const Program& program : programs) {
     INFO(file << ": " << program.title);
-    CHECK(escape_of(program) == "");
+    const std::string escape = escape_of(program);
+    INFO(escape);
+    CHECK(escape.empty());
   }
 }
 

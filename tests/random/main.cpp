@@ -29,7 +29,8 @@ void print(unsigned seed, std::string kernel, Judgement judgement) {
     judgement = judge({kernel}).front();
   }
   std::cout << "/* Seed " << seed << ", " << to_string(judgement.result) << ": " << judgement.detail << " */\n"
-            << kernel << std::endl;
+            << kernel << '\n'
+            << std::flush;
 }
 
 }  // namespace

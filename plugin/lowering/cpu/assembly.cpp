@@ -41,7 +41,9 @@ class Translator {
   }
 
   bool run(ArrayRef<ir::PtxInstruction> program) {
-    if (!all_of(program, [&](const ir::PtxInstruction& ptx) { return !ptx.predicated && execute(ptx); })) return false;
+    if (!all_of(program,
+                [&](const ir::PtxInstruction& ptx) { return ptx.predicated ? execute_guarded(ptx) : execute(ptx); }))
+      return false;
     Value* result = outputs_.empty() ? nullptr : PoisonValue::get(call_.getType());
     for (const auto [position, type] : enumerate(outputs_)) {
       Value* output = read(numbered(position), type);
@@ -106,7 +108,7 @@ class Translator {
   }
 
   bool write(StringRef operand, Value* value) {
-    if (!value || operand.contains('|')) return false;
+    if (operand.contains('|')) return false;
     if (!operand.starts_with("{")) {
       registers_[register_name(operand)] = value;
       return true;
@@ -129,7 +131,32 @@ class Translator {
   bool execute(const ir::PtxInstruction& ptx) {
     if (any_of(kWithoutEffect, [&](std::string_view prefix) { return ptx.starts_with(prefix); })) return true;
     if (ptx.opcode() == "fence" || ptx.opcode() == "membar") return fence(ptx);
-    return ptx.words.size() >= 2 && ptx.operands.size() >= 2 && write(ptx.operands[0], compute(ptx));
+    if (ptx.starts_with("shfl.sync") && ptx.operands.size() == 5) return shuffle(ptx);
+    Value* result = compute(ptx);
+    return result && write(ptx.operands[0], result);
+  }
+
+  /// Computes the result regardless, and keeps the register's old value where the guard fails.
+  bool execute_guarded(const ir::PtxInstruction& ptx) {
+    StringRef guard = ptx.guard;
+    const bool negated = guard.consume_front("!");
+    Value* holds = read(guard, builder_.getInt1Ty());
+    Value* result = holds && ir::is_register_arithmetic(ptx) ? compute(ptx) : nullptr;
+    Value* old = result ? read(ptx.operands[0], result->getType()) : nullptr;
+    return old && write(ptx.operands[0], builder_.CreateSelect(builder_.CreateXor(holds, negated), result, old));
+  }
+
+  /// Its first operand may go on to name a predicate, for whether the source lane was in range.
+  bool shuffle(const ir::PtxInstruction& ptx) {
+    SmallVector<Value*> in;
+    for (const unsigned operand : {4, 1, 2, 3}) in.push_back(read(ptx.operands[operand], builder_.getInt32Ty()));
+    if (is_contained(in, nullptr)) return false;
+    using enum abi::Mode;
+    const abi::Mode mode = ptx.has("up") ? Up : ptx.has("down") ? Down : ptx.has("bfly") ? Butterfly : Index;
+    Value* result = builder_.request({abi::Request::Shuffle, mode}, in);
+    const auto [value, in_range] = StringRef(ptx.operands[0]).split('|');
+    return write(value, builder_.CreateTrunc(result, builder_.getInt32Ty())) &&
+           (in_range.empty() || write(in_range, builder_.CreateLShr(result, 32)));
   }
 
   bool fence(const ir::PtxInstruction& ptx) {
@@ -142,6 +169,7 @@ class Translator {
   }
 
   Value* compute(const ir::PtxInstruction& ptx) {
+    if (ptx.words.size() < 2 || ptx.operands.size() < 2) return nullptr;
     const std::string& opcode = ptx.opcode();
     if (opcode == "isspacep") return is_in_space(ptx.words[1], read(ptx.operands[1], builder_.getPtrTy()));
     Type* type = type_named(ptx.words.back());
