@@ -42,7 +42,7 @@ std::optional<Reach> reach_of(const Instruction& instruction, std::size_t region
   Reach reach{SmallBitVector(region_count)};
   for (const Value* object : objects) {
     if (const auto region = region_of(*object)) {
-      reach.regions.set(*region);
+      reach.regions.set(region->number);
     } else if (is_on_chip(*object)) {
       reach.on_chip = true;
     } else {

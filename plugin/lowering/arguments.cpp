@@ -47,13 +47,17 @@ void expose(Argument& argument, const manifest::Param& param, const manifest::Ke
 
   for (const auto& [number, region] : enumerate(kernel.regions)) {
     if (!region.length_offset || !holds(param, region.offset)) continue;
+    MDNode* label = MDNode::get(context, {ConstantAsMetadata::get(builder.getInt64(number)),
+                                          ConstantAsMetadata::get(builder.getInt64(region.element_size))});
+
     const std::uint32_t pointer_at = region.offset - param.offset;
     LoadInst* pointer = builder.CreateLoad(builder.getPtrTy(), field(builder, &argument, pointer_at));
-    pointer->setMetadata(kRegionMetadata, MDNode::get(context, ConstantAsMetadata::get(builder.getInt32(number))));
+    pointer->setMetadata(kRegionMetadata, label);
     builder.CreateStore(pointer, field(builder, copy, pointer_at));
 
     const std::uint32_t length_at = *region.length_offset - param.offset;
     LoadInst* length = builder.CreateLoad(builder.getInt64Ty(), field(builder, &argument, length_at));
+    length->setMetadata(kRegionMetadata, label);
     length->setMetadata(LLVMContext::MD_range, MDBuilder(context).createRange(APInt(64, 0), APInt(64, kLengthLimit)));
     length->setMetadata(LLVMContext::MD_noundef, MDNode::get(context, {}));
     builder.CreateStore(length, field(builder, copy, length_at));
@@ -81,11 +85,14 @@ void expose_arguments(Function& function, const manifest::Kernel& kernel) {
   }
 }
 
-std::optional<unsigned> region_of(const Value& pointer) {
-  const auto* load = dyn_cast<LoadInst>(&pointer);
+std::optional<RegionLabel> region_of(const Value& field) {
+  const auto* load = dyn_cast<LoadInst>(&field);
   const MDNode* node = load ? load->getMetadata(kRegionMetadata) : nullptr;
   if (!node) return std::nullopt;
-  return mdconst::extract<ConstantInt>(node->getOperand(0))->getZExtValue();
+  const auto part = [&](unsigned number) {
+    return mdconst::extract<ConstantInt>(node->getOperand(number))->getZExtValue();
+  };
+  return RegionLabel{part(0), part(1)};
 }
 
 }  // namespace oxide::lowering

@@ -1,6 +1,7 @@
 // Finds the manifest's scalars and regions among the arguments of a flattened kernel.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 namespace llvm {
@@ -25,7 +26,13 @@ llvm::Value* load_scalar(llvm::IRBuilderBase& builder, llvm::Function& function,
 /// its lengths are known to be small. A struct whose address matters stays as it is.
 void expose_arguments(llvm::Function& function, const manifest::Kernel& kernel);
 
-/// The position in `Kernel::regions` of the pointer that `expose_arguments` read.
-std::optional<unsigned> region_of(const llvm::Value& pointer);
+struct RegionLabel {
+  /// The position in `Kernel::regions`.
+  std::uint64_t number;
+  std::uint64_t element_size;
+};
+
+/// For a slice's pointer or length, as `expose_arguments` read it.
+std::optional<RegionLabel> region_of(const llvm::Value& field);
 
 }  // namespace oxide::lowering

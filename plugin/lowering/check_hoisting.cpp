@@ -6,6 +6,8 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 
+#include "lowering/early_loads.hpp"
+
 namespace oxide::lowering {
 
 using namespace llvm;
@@ -20,11 +22,11 @@ bool hoist(Value* value, Instruction& anchor, const DominatorTree& dominators, u
   if (dominators.dominates(value, &anchor)) return true;
   auto& instruction = *cast<Instruction>(value);
   const auto hoist_operand = [&](Value* operand) { return hoist(operand, anchor, dominators, depth + 1); };
-  if (depth == kMaxDepth || instruction.mayReadFromMemory() || !isSafeToSpeculativelyExecute(&instruction) ||
-      !all_of(instruction.operand_values(), hoist_operand)) {
-    return false;
-  }
-  instruction.dropUBImplyingAttrsAndMetadata();
+  const bool is_movable = instruction.mayReadFromMemory()
+                              ? may_load_early(instruction) && instruction.getParent() == anchor.getParent()
+                              : isSafeToSpeculativelyExecute(&instruction);
+  if (depth == kMaxDepth || !is_movable || !all_of(instruction.operand_values(), hoist_operand)) return false;
+  if (instruction.getParent() != anchor.getParent()) instruction.dropUBImplyingAttrsAndMetadata();
   instruction.moveBefore(anchor.getIterator());
   return true;
 }

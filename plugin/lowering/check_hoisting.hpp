@@ -14,7 +14,7 @@ namespace oxide::lowering {
 bool lets_checks_pass(const llvm::Instruction& instruction);
 
 /// Moves the arithmetic behind the check's operands above `anchor`, which dominates the check. Fails if they rest on a
-/// load, a call or a phi below the anchor.
+/// call, a phi or an unsafe load below the anchor.
 bool hoist_operands(const Check& check, llvm::Instruction& anchor, const llvm::DominatorTree& dominators);
 
 /// Lifts checks out of short conditional code, which ptxas can then predicate: `if (g) { check(c); ... }` becomes

@@ -13,6 +13,7 @@
 
 #include "ir/operations.hpp"
 #include "lowering/check.hpp"
+#include "lowering/early_loads.hpp"
 #include "lowering/loop_copy.hpp"
 #include "lowering/ranges/ranges.hpp"
 #include "lowering/wrapping.hpp"
@@ -104,6 +105,7 @@ void erase_proved_checks(Function& function) {
   for (const Check& check : checks_in(function)) {
     if (!match(always_passes(check, ranges), m_One())) continue;
     proved.push_back(check[Check::kCondition]);
+    allow_early_load(check);
     check.erase();
   }
   wrap_sources(proved);
@@ -146,7 +148,10 @@ class Versioner {
     const Loop* checked = version(loop, analyses, covered);
     if (!checked) return;
     copied_ += size;
-    for (const Check& check : covered) check.erase();
+    for (const Check& check : covered) {
+      allow_early_load(check);
+      check.erase();
+    }
     if (candidate.in_checked_copy) return;
     for (const Loop* inner : checked->getLoopsInPreorder()) {
       if (inner != checked && inner->isInnermost()) pending_.push_back({inner->getHeader(), true});

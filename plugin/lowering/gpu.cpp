@@ -107,6 +107,7 @@ void register_gpu_passes(PassBuilder& builder, const std::shared_ptr<Manifest>& 
     passes.addPass(GlobalDCEPass());
     if (!optimising) return;
     passes.addPass(createModuleToFunctionPassAdaptor(simplification()));
+    passes.addPass(createModuleToFunctionPassAdaptor(UnrollOverLocalArrays()));
     passes.addPass(Step<Module>([=](Module& module) {
       for_each_kernel(module, *manifest, add_alias_facts);
       for (Function& function : module) remove_checks(function);
@@ -125,7 +126,7 @@ void register_gpu_passes(PassBuilder& builder, const std::shared_ptr<Manifest>& 
         }));
       });
   builder.registerVectorizerStartEPCallback(
-      [](FunctionPassManager& passes, OptimizationLevel) { passes.addPass(RequestUnrolling()); });
+      [](FunctionPassManager& passes, OptimizationLevel) { passes.addPass(UnrollOverSlices()); });
   builder.registerOptimizerLastEPCallback([manifest](ModulePassManager& passes, OptimizationLevel, ThinOrFullLTOPhase) {
     passes.addPass(Step<Module>([=](Module& module) { return finish(module, *manifest); }));
     passes.addPass(createModuleToFunctionPassAdaptor(ADCEPass()));

@@ -1,12 +1,17 @@
-// Keeps more loads in flight in small loops than Clang does by itself.
+// Asks for the unrolling that a GPU needs, and that Clang would not do by itself. A user's pragma has the last word.
 #pragma once
 
 #include <llvm/IR/PassManager.h>
 
 namespace oxide::lowering {
 
-/// Asks for the unrolling of each small, counted, innermost loop that loads and has no check, call or pragma.
-struct RequestUnrolling : llvm::PassInfoMixin<RequestUnrolling> {
+/// Loops of constant length that index a local array, so that it can live in registers.
+struct UnrollOverLocalArrays : llvm::PassInfoMixin<UnrollOverLocalArrays> {
+  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+};
+
+/// Small, counted, innermost loops that load from slices, so that more loads are in flight.
+struct UnrollOverSlices : llvm::PassInfoMixin<UnrollOverSlices> {
   static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 };
 

@@ -117,8 +117,16 @@ void rope_kernel(Slice<bf16> out, Slice<const bf16> x, Slice<const float> cos, S
       });
 }
 
+/// The kernels count in 32 bits.
+inline void require_shape(Input tensor, Heads shape, unsigned parts) {
+  const double size = 1.0 * parts * shape.batch * shape.tokens * shape.heads * shape.head_size;
+  if (size != static_cast<double>(tensor.len())) throw oxide::LaunchError("a tensor does not have the given shape");
+  if (size > INT32_MAX) throw oxide::LaunchError("a tensor has 2^31 elements or more: split its batch");
+}
+
 /// [batch][token][3][head][element] to three of [batch][head][token][element].
 inline void split_qkv(const Stream& stream, Output q, Output k, Output v, Input packed, Heads shape) {
+  require_shape(packed, shape, 3);
   const auto launch = [&](auto lanes) {
     shape.head_size /= lanes;
     oxide::launch<split_qkv_kernel<lanes()>>(stream, config_for<lanes()>(shape.size()), q, k, v, packed, shape);
@@ -128,6 +136,7 @@ inline void split_qkv(const Stream& stream, Output q, Output k, Output v, Input 
 
 /// The inverse of `split_qkv`.
 inline void join_qkv(const Stream& stream, Output packed, Input q, Input k, Input v, Heads shape) {
+  require_shape(packed, shape, 3);
   const auto launch = [&](auto lanes) {
     shape.head_size /= lanes;
     oxide::launch<join_qkv_kernel<lanes()>>(stream, config_for<lanes()>(shape.size()), packed, q, k, v, shape);
@@ -139,6 +148,7 @@ inline void join_qkv(const Stream& stream, Output packed, Input q, Input k, Inpu
 /// `cos` and `sin` are [token][head_size / 2].
 inline void rope(const Stream& stream, Output out, Input x, const oxide::DeviceView<const float>& cos,
                  const oxide::DeviceView<const float>& sin, Heads shape) {
+  require_shape(x, shape, 1);
   if (shape.head_size % 2 != 0) throw oxide::LaunchError("rope: the head size must be even");
   const auto launch = [&](auto lanes) {
     shape.head_size /= 2 * lanes;

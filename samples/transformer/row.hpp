@@ -49,12 +49,13 @@ struct Matrix {
 
 /// Calls `launch(team, lanes, config, matrix)`, for a matrix in `x` whose rows have so many columns.
 template <class Launch, class... Views>
-void with_rows(Input x, unsigned columns, const Launch& launch, const Views&... others) {
+void with_rows(Input x, std::size_t columns, const Launch& launch, const Views&... others) {
+  if (columns > INT32_MAX) throw oxide::LaunchError("a row has 2^31 elements or more");
   if (columns == 0 || x.len() % columns != 0) throw oxide::LaunchError("the matrix is not made of whole rows");
   const std::size_t rows = x.len() / columns;
   const auto with_team = [&](auto team) {
     const auto run = [&](auto lanes) {
-      launch(team, lanes, team.config(rows, columns), Matrix{rows, columns / lanes});
+      launch(team, lanes, team.config(rows, columns), Matrix{rows, static_cast<unsigned>(columns / lanes)});
     };
     with_lanes(columns, run, x, others...);
   };

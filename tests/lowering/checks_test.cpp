@@ -113,6 +113,10 @@ TEST_CASE("the reads of a stencil share one branch") {
   CHECK(run(name, launch_of(1000, 32, 9)).checks_run <= 2 * Launch::kBlocks * Launch::kThreads);
 }
 
+TEST_CASE("an unrolled gather checks its indices together") {
+  CHECK(run("gather", launch_of(1000, 32, 9)).checks_run <= 5 * Launch::kBlocks * Launch::kThreads);
+}
+
 TEST_CASE("a guard that is wider than the slice does not bring the checks back") {
   CHECK(run("guarded", launch_of(120, 5000, 9)).checks_run == Launch::kBlocks * Launch::kThreads);
 }

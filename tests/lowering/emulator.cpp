@@ -154,7 +154,7 @@ bool Emulator::keeps_contract(const manifest::Kernel& kernel, const Launch& laun
 }
 
 Outcome Emulator::run(const manifest::Kernel& kernel, const Launch& launch) const {
-  auto* entry = cantFail(jit_->lookup(kernel.symbol)).toPtr<void(void*, void*, int, int)>();
+  auto* entry = cantFail(jit_->lookup(kernel.symbol)).toPtr<void(const int**, unsigned**, int, int)>();
   Outcome outcome;
   const auto run_thread = [&] {
     Arguments arguments = arguments_of(launch, outcome.out);

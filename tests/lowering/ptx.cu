@@ -75,6 +75,22 @@ extern "C" [[oxide::kernel]] void unrolled(Slice<const float> in, DisjointSlice<
   if (auto slot = out.get_mut_indexed()) *slot = sum;
 }
 
+// CHECK-LABEL: .entry arrays_in_registers(
+// FAST-NOT: .local
+extern "C" [[oxide::kernel]] void arrays_in_registers(Slice<const float> in, DisjointSlice<float> out, int n) {
+  float sums[8][8] = {};
+  for (int i = 0; i < n; i += 16) {
+    for (int y = 0; y < 8; ++y) {
+      for (int x = 0; x < 8; ++x) sums[y][x] += in[i + y] * in[i + 8 + x];
+    }
+  }
+  float product = 1;
+  for (int y = 0; y < 8; ++y) {
+    for (int x = 0; x < 8; ++x) product *= sums[y][x];
+  }
+  if (auto slot = out.get_mut_indexed()) *slot = product;
+}
+
 // A plain kernel keeps its checks, and has no place in the manifest.
 // CHECK-LABEL: .entry plain(
 // CHECK: st.volatile.global.b32 [record + 8]

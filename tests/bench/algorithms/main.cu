@@ -43,7 +43,7 @@ void time_transform(const Stream& stream, const Size& size, const DeviceView<flo
     bench::require(
         std::ranges::equal(ours, out.to_host(stream), [](float a, float b) { return std::abs(a - b) < 1e-5f; }),
         "transform");
-    bench::report({"bias, GELU and residual, " + size.name, wait ? "three Thrust calls" : "the same with par_nosync",
+    bench::report({"bias, GELU and residual, " + size.name, wait ? "three Thrust calls" : "Thrust with par_nosync",
                    seconds, peer_seconds, wait ? size.transform_target : 0});
   }
 }

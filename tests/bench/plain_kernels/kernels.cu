@@ -39,6 +39,39 @@ void tiled_sgemm(Slice<const float> a, Slice<const float> b, Slice<float> c, int
   if (row < m && col < n) c[row * n + col] = sum;
 }
 
+/// Each thread keeps 8 x 8 results in registers.
+KERNEL_WITH_BLOCK(256)
+void blocked_sgemm(Slice<const float> a, Slice<const float> b, Slice<float> c, int m, int n, int k) {
+  SHARED SharedArray<float, 8 * 128> a_tile;
+  SHARED SharedArray<float, 8 * 128> b_tile;
+  const int t = threadIdx_x();
+  const int top = blockIdx_y() * 128;
+  const int left = blockIdx_x() * 128;
+  float sums[8][8] = {};
+  for (int first = 0; first < k; first += 8) {
+    for (int j = 0; j < 4; ++j) {
+      const int i = j * 256 + t;
+      a_tile[i] = top + i / 8 < m && first + i % 8 < k ? a[(top + i / 8) * k + first + i % 8] : 0.0f;
+      b_tile[i] = first + i / 128 < k && left + i % 128 < n ? b[(first + i / 128) * n + left + i % 128] : 0.0f;
+    }
+    sync_threads();
+#pragma unroll
+    for (int i = 0; i < 8; ++i) {
+      for (int y = 0; y < 8; ++y) {
+        for (int x = 0; x < 8; ++x) sums[y][x] += a_tile[(y * 16 + t / 16) * 8 + i] * b_tile[i * 128 + x * 16 + t % 16];
+      }
+    }
+    sync_threads();
+  }
+  for (int y = 0; y < 8; ++y) {
+    for (int x = 0; x < 8; ++x) {
+      const int row = top + y * 16 + t / 16;
+      const int col = left + x * 16 + t % 16;
+      if (row < m && col < n) c[row * n + col] = sums[y][x];
+    }
+  }
+}
+
 KERNEL void stencil(Slice<const float> in, Slice<float> out, int width, int height) {
   const int x = blockIdx_x() * blockDim_x() + threadIdx_x();
   const int y = blockIdx_y() * blockDim_y() + threadIdx_y();
@@ -101,4 +134,13 @@ KERNEL_WITH_BLOCK(256) void histogram(Slice<const unsigned char> in, Slice<Devic
 KERNEL void gather(Slice<const float> in, Slice<const int> indices, Slice<float> out, int n) {
   const int i = blockIdx_x() * blockDim_x() + threadIdx_x();
   if (i < n) out[i] = in[indices[i]];
+}
+
+/// Sums `count` elements for each thread, through a column-major table of indices.
+KERNEL void gather_sum(Slice<const float> in, Slice<const int> indices, Slice<float> out, int n, int count) {
+  const int i = blockIdx_x() * blockDim_x() + threadIdx_x();
+  if (i >= n) return;
+  float sum = 0;
+  for (int j = 0; j < count; ++j) sum += in[indices[j * n + i]];
+  out[i] = sum;
 }

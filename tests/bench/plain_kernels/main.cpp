@@ -35,6 +35,7 @@ class Comparison {
     const auto config = tiles(n, m, {16, 16}, {16, 16});
     compare("naive_sgemm", &Module::naive_sgemm, config, c, a, b, c, m, n, k);
     compare("tiled_sgemm", &Module::tiled_sgemm, config, c, a, b, c, m, n, k);
+    compare("blocked_sgemm", &Module::blocked_sgemm, tiles(n, m, {128, 128}, 256), c, a, b, c, m, n, k);
   }
 
   void images(int width, int height) {
@@ -58,6 +59,9 @@ class Comparison {
     compare("reduction", &Module::reduction, resident, out, in, out, n);
     compare("histogram", &Module::histogram, resident, counts, bytes, counts, n);
     compare("gather", &Module::gather, LaunchConfig::for_num_elems(n), out, in, indices, out, n);
+    const int count = 27;
+    const int sums = n / count;
+    compare("gather_sum", &Module::gather_sum, LaunchConfig::for_num_elems(sums), out, in, indices, out, sums, count);
   }
 
  private:
@@ -91,7 +95,7 @@ class Comparison {
       return result.to_host(stream_);
     };
     bench::require(result_of(ours) == result_of(theirs), name);
-    bench::report({name + ", " + size_, "unchecked, by nvcc", bench::gpu_seconds(stream_.native_handle(), ours),
+    bench::report({name + ", " + size_, "unchecked nvcc", bench::gpu_seconds(stream_.native_handle(), ours),
                    bench::gpu_seconds(stream_.native_handle(), theirs), kTarget});
   }
 
