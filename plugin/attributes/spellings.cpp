@@ -4,6 +4,8 @@
 #include <clang/Sema/ParsedAttr.h>
 #include <clang/Sema/Sema.h>
 
+#include <deque>
+#include <string>
 #include <vector>
 
 #include "attributes/marks.hpp"
@@ -64,8 +66,9 @@ class OxideAttributes : public clang::ParsedAttrInfo {
   OxideAttributes() {
     // Clang skips the arguments of an attribute unless it also knows the name without its scope.
     for (const MarkInfo& mark : all_marks()) {
-      spellings_.push_back({clang::ParsedAttr::AS_CXX11, mark.name.data()});
-      spellings_.push_back({clang::ParsedAttr::AS_CXX11, mark.unscoped_name().data()});
+      for (const std::string_view name : {mark.name, mark.unscoped_name()}) {
+        spellings_.push_back({clang::ParsedAttr::AS_CXX11, names_.emplace_back(name).c_str()});
+      }
     }
     Spellings = spellings_;
     OptArgs = kAnyNumber;
@@ -95,6 +98,7 @@ class OxideAttributes : public clang::ParsedAttrInfo {
 
  private:
   static constexpr unsigned kAnyNumber = 15;
+  std::deque<std::string> names_;
   std::vector<Spelling> spellings_;
 };
 

@@ -75,7 +75,7 @@ class ShapeReader {
 
   std::optional<Values> values_of(Mark mark, llvm::ArrayRef<std::int64_t> limits) {
     const Written* first = attributes::find(*kernel_.function, mark);
-    const std::optional<Values> values = first ? evaluate(mark, *first, limits) : std::nullopt;
+    std::optional<Values> values = first ? evaluate(mark, *first, limits) : std::nullopt;
     if (!values) return std::nullopt;
     for (const clang::FunctionDecl* declaration : kernel_.function->redecls()) {
       for (const Written* other : declaration->specific_attrs<Written>()) {

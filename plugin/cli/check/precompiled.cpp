@@ -45,7 +45,7 @@ std::optional<fs::path> precompiled_cuda_headers(const CommandLine& job) {
   llvm::SmallString<128> cache;
   if (!llvm::sys::path::cache_directory(cache)) return std::nullopt;
   const fs::path folder = fs::path(cache.str().str()) / "oxide";
-  const fs::path header = folder / name_for(job);
+  fs::path header = folder / name_for(job);
   const std::scoped_lock guard(lock_for(header));
   std::error_code error;
   if (fs::exists(header, error)) return header;

@@ -68,7 +68,7 @@ std::optional<CommandLine> Workspace::device_command(const fs::path& file, std::
   return command;
 }
 
-CommandLine Workspace::host_flags() { return {"-std=c++20", "-I" + (prefix() / "include").string()}; }
+CommandLine Workspace::host_flags() { return {"-std=c++20", "-I", prefix() / "include"}; }
 
 void Workspace::generate(const std::string& module, const fs::path& kernel_file) const try {
   const BuildFlags flags = listed_flags(kernel_file).value_or(BuildFlags());

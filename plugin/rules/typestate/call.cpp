@@ -50,14 +50,15 @@ bool Call::assigns() const {
 }
 
 const clang::Expr& source_of(const clang::Expr& argument) {
+  const clang::Expr* source = &argument;
   const clang::Expr* value = argument.IgnoreParens();
   if (const auto* bound = dyn_cast<clang::CXXBindTemporaryExpr>(value)) value = bound->getSubExpr();
-  if (const auto* copy = dyn_cast<clang::CXXConstructExpr>(value)) {
-    return copy->getConstructor()->isCopyOrMoveConstructor() ? *copy->getArg(0) : argument;
-  }
+  const auto* copy = dyn_cast<clang::CXXConstructExpr>(value);
+  if (copy && copy->getConstructor()->isCopyOrMoveConstructor()) source = copy->getArg(0);
   const auto* load = dyn_cast<clang::ImplicitCastExpr>(value);
-  const bool reads = load && load->getCastKind() == clang::CK_LValueToRValue && !load->getType()->isPointerType();
-  return reads ? *load->getSubExpr() : argument;
+  if (load && load->getCastKind() == clang::CK_LValueToRValue && !load->getType()->isPointerType())
+    source = load->getSubExpr();
+  return *source;
 }
 
 }  // namespace oxide::rules::typestate
