@@ -31,17 +31,21 @@ GlobalVariable* device_global(Module& module, StringRef name, Type* type) {
                             nullptr, GlobalValue::NotThreadLocal, NVPTXAS::ADDRESS_SPACE_GLOBAL, true);
 }
 
-/// The first thread to fail writes the record, if the runtime gave one, and traps. Later ones leave quietly: their trap
-/// could end the kernel before the record is whole. /// The last store waits for the record. A call or a fence here
-/// would make ptxas slow the rest of the kernel.
+/// The first thread to fail writes the record, if the runtime gave one, waits for it with a second store, and traps.
+/// Later ones leave quietly: their trap could end the kernel before the record is whole.
+///
+/// Its form keeps ptxas from slowing the rest of the kernel. A call would cost uniform registers, and a fence would
+/// keep atomics from becoming reductions. ptxas takes `trap` to run on into the next code, and keeps that code's
+/// registers; the sleep makes it leave the `exit` there.
 constexpr StringLiteral kReport = R"({
 .reg .pred later, wanted; .reg .b32 claimed; .reg .b64 record;
-atom.global.exch.b32 claimed, [$5], 1; setp.ne.b32 later, claimed, 0; @later exit;
+atom.global.exch.b32 claimed, [$5], 1; setp.ne.b32 later, claimed, 0; @later bra leave;
 ld.global.b64 record, [$6]; setp.ne.b64 wanted, record, 0;
 @wanted st.volatile.global.b64 [record + 16], $0; @wanted st.volatile.global.b64 [record + 24], $1;
 @wanted st.volatile.global.b32 [record + 8], $3; @wanted st.volatile.global.b32 [record + 4], $4;
 @wanted st.release.sys.global.b32 [record], $2; st.release.sys.global.b32 [$5], 1;
 trap;
+leave: nanosleep.u32 1; exit;
 })";
 static_assert(offsetof(FaultRecord, index) == 16 && offsetof(FaultRecord, length) == 24 &&
               offsetof(FaultRecord, kind) == 0 && offsetof(FaultRecord, line) == 8 &&
