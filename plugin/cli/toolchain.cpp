@@ -78,6 +78,10 @@ std::vector<std::string> host_library_flags() {
   return {prefix() / "lib/liboxide_host.a", prefix() / "lib/liboxide_manifest.a", "-ldl", "-pthread"};
 }
 
+bool uses_oxide(std::string_view source) {
+  return llvm::StringRef(source).contains("oxide::") || llvm::StringRef(source).contains("oxide/");
+}
+
 std::vector<std::string> kernel_flags(const std::string& architecture) {
   // Clang 22 knows CUDA up to 12.9, whose PTX lacks these architectures.
   const bool needs_ptx_9 = architecture == "sm_88" || architecture.starts_with("sm_110");

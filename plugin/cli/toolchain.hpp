@@ -40,6 +40,9 @@ std::vector<std::string> cuda_include_flags();
 /// What a program links to get the host library.
 std::vector<std::string> host_library_flags();
 
+/// False for plain CUDA, which expects CUDA's headers without asking for them.
+bool uses_oxide(std::string_view source);
+
 /// Clang's flags for a kernel file, less the side to compile. The CUDA headers can be found, but are not included.
 std::vector<std::string> kernel_flags(const std::string& architecture);
 

@@ -8,11 +8,10 @@
 namespace oxide::cli {
 
 BuildFlags guess_build_flags(std::string_view source) {
-  static const llvm::Regex kUsesOxide("oxide(::|/)");
   static const llvm::Regex kUsesCuda(
       "__(global|device|host|shared|constant|syncthreads)|(thread|block)Idx\\.|<<<|include "
       "*[<\"](oxide/cuda|cuda|cub/|thrust/)");
-  return {.includes_cuda_headers = !kUsesOxide.match(source) || kUsesCuda.match(source)};
+  return {.includes_cuda_headers = !uses_oxide(source) || kUsesCuda.match(source)};
 }
 
 CommandLine device_job(const BuildFlags& flags) {

@@ -84,8 +84,9 @@ BuiltModule build_module(const ModuleRequest& request, const TemporaryFolder& sc
 
   // A file with host code of its own can do without the header.
   const std::optional<std::string> obstacle = obstacle_to_header(whole);
-  if (obstacle && host_objects.empty())
+  if (obstacle && host_objects.empty()) {
     throw CompileError("oxide: error: " + *obstacle + " [oxide-signature]\n", kKernelErrors);
+  }
   module.header = obstacle ? "#error " + string_literal(*obstacle) + "\n" : generate_header(request.name, whole);
   module.manifest = manifest::to_json(whole);
   module.object =

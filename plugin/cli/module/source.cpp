@@ -36,8 +36,7 @@ Compilation SourceCompiler::run_clang(const fs::path& source, const std::string&
   CommandLine command{llvm_tool("clang++")};
   append(command, kernel_flags(architecture));
   append(command, flags);
-  // Plain CUDA expects its headers without asking for them.
-  if (read_file(source).find("oxide") == std::string::npos) append(command, {"-include", "oxide/cuda.hpp"});
+  if (!uses_oxide(read_file(source))) append(command, {"-include", "oxide/cuda.hpp"});
   if (llvm::errs().has_colors()) command.emplace_back("-fcolor-diagnostics");
   append(command, settings_.clang_flags);
   // Clang would otherwise derive the names of some symbols from the temporary output's.

@@ -4,9 +4,9 @@
 add_library(${target}_editor OBJECT ${sources})
 set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
 foreach(source IN LISTS sources)
-  # As for the command, a file that never mentions oxide is plain CUDA.
+  # As for the command, a file that uses nothing of oxide is plain CUDA.
   if(EXISTS "${source}")
-    file(STRINGS "${source}" mention REGEX oxide LIMIT_COUNT 1)
+    file(STRINGS "${source}" mention REGEX "oxide(::|/)" LIMIT_COUNT 1)
     if(mention STREQUAL "")
       set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS "-include;oxide/cuda.hpp")
     endif()
