@@ -146,6 +146,8 @@ class Analysis {
     const bool takes_on_trust = !model.unsafe.empty() || llvm::any_of(kernel.reach, is_believed);
     model.verdict = proof.verdict == Verdict::Proved && takes_on_trust ? Verdict::Trusted : proof.verdict;
     model.contract = std::move(proof.contract);
+    model.writes_globals = proof.writes_globals;
+    model.may_overflow = proof.may_overflow;
     llvm::append_range(proof_findings_, proof.diagnostics);
     return proof.diagnostics;
   }

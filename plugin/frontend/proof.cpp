@@ -15,9 +15,6 @@ namespace {
 using prover::FindingKind;
 using rules::Id;
 
-// TEMPORARY: true once the prover has landed.
-constexpr bool kUnprovenStopsBuilds = false;
-
 constexpr std::size_t kMaxCallerNotes = 4;
 
 Id id_of(FindingKind kind) {
@@ -76,7 +73,7 @@ rules::Diagnostic diagnose(const rules::Unit& unit, const rules::Kernel& kernel,
                                .where = sites.front().where,
                                .message = finding.message,
                                .range = sites.front().range,
-                               .is_error = is_fault(finding) || (!kernel.is_plain && kUnprovenStopsBuilds),
+                               .is_error = is_fault(finding) || !kernel.is_plain,
                                .witness = finding.witness};
   if (finding.kind == FindingKind::Unsatisfiable && kernel.first_expects.isValid()) {
     diagnostic.where = kernel.first_expects;
@@ -106,7 +103,7 @@ Proof prove_kernel(const rules::Unit& unit, const rules::Kernel& kernel, llvm::F
   const prover::Dialect dialect = kernel.is_plain ? prover::Dialect::PlainCuda : prover::Dialect::Oxide;
   prover::Result result = prover::prove({*copy, model, dialect, options.grid, options.shared_bytes});
 
-  Proof proof{manifest::Verdict::Proved, std::move(result.contract)};
+  Proof proof{manifest::Verdict::Proved, std::move(result.contract), result.writes_globals, result.may_overflow};
   if (result.findings.empty()) return proof;
   proof.verdict = llvm::any_of(result.findings, is_fault) ? manifest::Verdict::Fault : manifest::Verdict::Unproven;
   const SourceMap map(unit, kernel.reach);

@@ -14,6 +14,8 @@ struct Proof {
   /// Never `Trusted`: the prover does not know whose the `unsafe` regions are.
   manifest::Verdict verdict;
   manifest::Contract contract;
+  bool writes_globals = false;
+  bool may_overflow = false;
   rules::Diagnostics diagnostics;
 };
 

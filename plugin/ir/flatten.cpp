@@ -3,6 +3,7 @@
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -133,6 +134,8 @@ void fold_constants(Function& function) {
         Value* folded = nullptr;
         if (auto* phi = dyn_cast<PHINode>(&instruction)) {
           if (phi->getNumIncomingValues() == 1) folded = phi->getIncomingValue(0);
+        } else if (auto* member = dyn_cast<ExtractValueInst>(&instruction)) {
+          folded = FindInsertedValue(member->getAggregateOperand(), member->getIndices());
         } else if (Constant* constant = ConstantFoldInstruction(&instruction, function.getDataLayout())) {
           // An access that folds to nothing is out of bounds, and must stay to be reported.
           if (!isa<UndefValue>(constant)) folded = constant;
@@ -147,15 +150,15 @@ void fold_constants(Function& function) {
   }
 }
 
-std::optional<FlattenFailure> flatten(Function& kernel, const std::function<void(Function&)>& before_promotion) {
+std::optional<FlattenFailure> flatten(Function& kernel, const FlattenHooks& hooks) {
   for (unsigned round = 0; round < kMaxRounds; ++round) {
     Inliner inliner(kernel);
     if (round > 0 && !inliner.has_work()) return std::nullopt;
     if (auto failure = inliner.run()) return failure;
     EliminateUnreachableBlocks(kernel);
-    if (before_promotion) before_promotion(kernel);
+    if (hooks.before_promoting_scalars) hooks.before_promoting_scalars(kernel);
     promote_scalars(kernel);
-    if (before_promotion) before_promotion(kernel);
+    if (hooks.before_splitting_aggregates) hooks.before_splitting_aggregates(kernel);
     split_aggregates(kernel);
     fold_constants(kernel);
   }

@@ -21,12 +21,16 @@ struct FlattenFailure {
   std::string reason;
 };
 
+/// Chances to see the locals while they are still in memory. Each may be called more than once.
+struct FlattenHooks {
+  std::function<void(llvm::Function&)> before_promoting_scalars;
+  std::function<void(llvm::Function&)> before_splitting_aggregates;
+};
+
 /// Inlines every call that has a body, other than primitives, and promotes locals to registers. It changes no other
 /// function, and removes no access to memory that threads may share. Fails on recursion or past `kMaxInstructions`,
-/// and leaves a valid function either way. `before_promotion` sees the locals while they are still in memory, and
-/// is called again as pointers to them become known.
-std::optional<FlattenFailure> flatten(llvm::Function& kernel,
-                                      const std::function<void(llvm::Function&)>& before_promotion = {});
+/// and leaves a valid function either way.
+std::optional<FlattenFailure> flatten(llvm::Function& kernel, const FlattenHooks& hooks = {});
 
 /// Moves structs and arrays with constant indices into registers.
 void split_aggregates(llvm::Function& function);

@@ -48,6 +48,12 @@ constexpr Row kPrimitives[] = {
     {"tma_store", {Op::TmaStore}},
 };
 
+/// Barriers of NVIDIA's cooperative groups, whose bodies are protocols of fences and flags.
+constexpr Row kToolkitPrimitives[] = {
+    {"_ZNK18cooperative_groups4__v110grid_group4syncEv", {Op::GridSync}},
+    {"_ZN18cooperative_groups4__v113cluster_group4syncEv", {Op::ClusterSync}},
+};
+
 /// By the start of the name after "llvm.nvvm."; the first match counts.
 constexpr Row kNvvmIntrinsics[] = {
     {"read.ptx.sreg.tid.", {Op::ThreadIndex}},
@@ -122,6 +128,7 @@ const Row* find_exact(ArrayRef<Row> table, StringRef name) {
 
 const Row* find_primitive(const Function& function) {
   StringRef name = function.getName();
+  if (const Row* row = find_exact(kToolkitPrimitives, name)) return row;
   size_t length = 0;
   if (!name.consume_front("_ZN5oxide9primitive") || name.consumeInteger(10, length)) return nullptr;
   return find_exact(kPrimitives, name.take_front(length));

@@ -11,14 +11,14 @@ namespace {
 using llvm::StringRef;
 
 constexpr StringRef kArithmetic[] = {
-    "abs",      "add",  "and",          "bfe",       "bfi",       "bfind", "bmsk",  "brev",  "clz",    "cnot",
-    "copysign", "cos",  "createpolicy", "cvt",       "div",       "dp2a",  "dp4a",  "ex2",   "fma",    "fns",
-    "lg2",      "lop3", "mad",          "mad24",     "max",       "min",   "mov",   "mul",   "mul24",  "neg",
-    "not",      "or",   "popc",         "prmt",      "rcp",       "rem",   "rsqrt", "sad",   "selp",   "set",
-    "setp",     "shf",  "shl",          "shr",       "sin",       "slct",  "sqrt",  "sub",   "szext",  "tanh",
-    "testp",    "xor",  "vabsdiff",     "vabsdiff2", "vabsdiff4", "vadd",  "vadd2", "vadd4", "vavrg2", "vavrg4",
-    "vmad",     "vmax", "vmax2",        "vmax4",     "vmin",      "vmin2", "vmin4", "vset",  "vset2",  "vset4",
-    "vshl",     "vshr", "vsub",         "vsub2",     "vsub4"};
+    "abs",      "add",   "and",          "bfe",      "bfi",       "bfind",     "bmsk",  "brev",  "clz",   "cnot",
+    "copysign", "cos",   "createpolicy", "cvt",      "cvta",      "div",       "dp2a",  "dp4a",  "ex2",   "fma",
+    "fns",      "lg2",   "lop3",         "mad",      "mad24",     "max",       "min",   "mov",   "mul",   "mul24",
+    "neg",      "not",   "or",           "popc",     "prmt",      "rcp",       "rem",   "rsqrt", "sad",   "selp",
+    "set",      "setp",  "shf",          "shl",      "shr",       "sin",       "slct",  "sqrt",  "sub",   "szext",
+    "tanh",     "testp", "xor",          "vabsdiff", "vabsdiff2", "vabsdiff4", "vadd",  "vadd2", "vadd4", "vavrg2",
+    "vavrg4",   "vmad",  "vmax",         "vmax2",    "vmax4",     "vmin",      "vmin2", "vmin4", "vset",  "vset2",
+    "vset4",    "vshl",  "vshr",         "vsub",     "vsub2",     "vsub4"};
 
 /// LLVM spells a literal brace `$(` or `$)`.
 std::string plain_text(StringRef text) {

@@ -89,6 +89,8 @@ struct Kernel {
   bool cooperative = false;
   /// Whether it may write a device global, so that the launcher orders it with the module's other launches.
   bool writes_globals = false;
+  /// The proof let signed arithmetic wrap, so the code must wrap too. For lowering alone, and not stored.
+  bool may_overflow = false;
   Contract contract;
   Verdict verdict = Verdict::Unproven;
   std::vector<UnsafeRegion> unsafe;

@@ -67,6 +67,9 @@ struct Result {
   /// None means proved.
   std::vector<Finding> findings;
   manifest::Contract contract;
+  bool writes_globals = false;
+  /// Whether the proof took some signed arithmetic to wrap, so that the compiler must do so too.
+  bool may_overflow = false;
 };
 
 Result prove(const Task& task);

@@ -47,9 +47,10 @@ void flatten_kernels(Module& module, const Sites& sites, bool debug) {
   for (Function* kernel : definitions(module, true)) {
     kernel->setComdat(nullptr);
     kernel->setLinkage(GlobalValue::ExternalLinkage);
-    ir::flatten(*kernel, [&](Function& function) {
+    const auto pin = [&](Function& function) {
       if (debug) pin_variables(function, sites);
-    });
+    };
+    ir::flatten(*kernel, {pin, pin});
   }
   unpin_variables(module);
   remove_unused(module);

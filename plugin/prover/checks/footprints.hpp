@@ -1,0 +1,19 @@
+// Accesses gathered so that one question can settle many of them.
+#pragma once
+
+#include "prover/checks/ordering.hpp"
+
+namespace oxide::prover {
+
+/// Accesses to one object, at one position, whose addresses differ only by constants.
+struct Footprint {
+  /// Covers them all, and stands where the first does.
+  Access hull;
+  std::vector<const Access*> members;
+  Position position;
+};
+
+/// By object, for those objects that threads share and that something untrusted writes.
+std::map<ObjectId, std::vector<Footprint>> gather_footprints(Model& model, const Ordering& ordering);
+
+}  // namespace oxide::prover

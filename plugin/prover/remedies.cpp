@@ -1,0 +1,104 @@
+#include "prover/remedies.hpp"
+
+#include "prover/arithmetic/spelling.hpp"
+#include "prover/witness/search.hpp"
+
+namespace oxide::prover {
+namespace {
+
+using namespace llvm;
+
+constexpr size_t kMaxGuesses = 40;
+
+std::vector<AtomId> inputs_of(const Model& model, const Doubt& doubt) {
+  AtomSet atoms;
+  for (const Formula& fact : doubt.query.facts) {
+    copy_if(fact.atoms(), std::inserter(atoms, atoms.end()),
+            [&](AtomId atom) { return model.terms[atom].kind == AtomKind::Input && can_spell(model.terms, atom); });
+  }
+  return {atoms.begin(), atoms.end()};
+}
+
+}  // namespace
+
+std::vector<std::string> sign_conditions(Model& model) {
+  std::vector<std::string> conditions;
+  for (const Doubt& doubt : model.doubts) {
+    for (const AtomId atom : inputs_of(model, doubt)) {
+      const Formula is_natural = at_most(0, Polynomial::of(atom));
+      const std::string text = spell(model.terms, is_natural);
+      if (!is_contained(conditions, text) && !model.facts.proves(model.facts.at(*doubt.at), is_natural, Effort::Quick))
+        conditions.push_back(text);
+    }
+  }
+  return conditions;
+}
+
+std::vector<manifest::Extents> block_shapes(const Model& model) {
+  const Kernel& kernel = model.kernel;
+  const bool is_hopeless = any_of(model.doubts, [](const Doubt& doubt) {
+    return doubt.addresses_from_memory > 0 ||
+           (doubt.query.facts.empty() && doubt.missing.find("shape") == std::string::npos);
+  });
+  if (kernel.task.kernel.contract.block || !kernel.read.block[0] || is_hopeless) return {};
+  std::vector<manifest::Extents> shapes;
+  const auto& bounds = kernel.task.kernel.launch_bounds;
+  const auto add = [&](std::uint64_t x, std::uint64_t y) {
+    const manifest::Extents shape{static_cast<std::uint32_t>(x), static_cast<std::uint32_t>(y), 1};
+    if (x * y >= kWarpSize && x * y <= (bounds ? bounds->max_threads : kMaxBlockThreads) && x * y % kWarpSize == 0 &&
+        !is_contained(shapes, shape))
+      shapes.push_back(shape);
+  };
+  if (bounds) add(bounds->max_threads, 1);
+  for (ObjectId id = 0; id < kernel.objects.size() && !kernel.read.block[1]; ++id) {
+    const Object& object = kernel.objects[id];
+    if (object.kind == Object::Kind::Shared && *object.size / object.element_size > kWarpSize)
+      add(*object.size / object.element_size, 1);
+  }
+  if (kernel.read.block[1]) {
+    for (const auto& [x, y] :
+         {std::pair{32, 32}, {16, 16}, {32, 16}, {32, 8}, {32, 4}, {8, 8}, {16, 8}, {16, 4}, {64, 4}})
+      add(x, y);
+  }
+  for (const unsigned x : {256, 128, 512, 1024, 64, 32}) add(x, 1);
+  return shapes;
+}
+
+std::optional<std::string> condition_against(Model& model, const Doubt& doubt) {
+  if (!doubt.remedy.is_true() && !doubt.remedy.is_false()) return spell(model.terms, doubt.remedy);
+  const std::vector<AtomId> inputs = inputs_of(model, doubt);
+  const Launch& launch = model.launch;
+  std::vector<Polynomial> extents;
+  for (const AtomId atom : inputs) {
+    if (launch.arguments().contains(atom)) extents.push_back(Polynomial::of(atom));
+  }
+  const size_t arguments = extents.size();
+  for (unsigned d = 0; d < 2; ++d)
+    extents.insert(extents.end(),
+                   {launch.block_size[d], launch.grid_size[d], launch.block_size[d] * launch.grid_size[d]});
+  for (size_t i = 0; i < arguments; ++i) {
+    for (size_t j = 0; j < i; ++j) extents.push_back(extents[i] * extents[j]);
+  }
+  std::vector<Formula> guesses;
+  for (const AtomId stride : untested_strides(model, doubt)) {
+    for (const Polynomial& extent : extents) {
+      if (!extent.contains(stride) && can_spell(model.terms, stride))
+        guesses.push_back(at_most(extent, Polynomial::of(stride)));
+    }
+  }
+  for (const Int unit : {2, 4, 8, 16, 32}) {
+    for (size_t i = 0; i < arguments; ++i)
+      guesses.push_back(equal(model.terms.divide(extents[i], unit, Rounding::TowardsZero).second, 0));
+  }
+  for (const Formula& guess : ArrayRef(guesses).take_front(kMaxGuesses)) {
+    std::vector<Formula> added{guess};
+    for (size_t i = 0; i < arguments; ++i) added.push_back(at_most(0, extents[i]));
+    model.facts.add_definitions(added);
+    Query query = doubt.query;
+    append_range(query.facts, added);
+    if (model.solver.refutes(query, Effort::Quick)) return spell(model.terms, guess);
+  }
+  return std::nullopt;
+}
+
+}  // namespace oxide::prover
