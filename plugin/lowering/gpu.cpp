@@ -20,6 +20,7 @@
 #include "lowering/fault_path.hpp"
 #include "lowering/markers.hpp"
 #include "lowering/unrolling.hpp"
+#include "lowering/wrapping.hpp"
 #include "manifest/image.hpp"
 #include "manifest/model.hpp"
 
@@ -63,6 +64,7 @@ bool prepare(Module& module, const Manifest& manifest, bool optimising) {
   replace_markers(module);
   if (!optimising) return true;
   for_each_kernel(module, manifest, [](Function& function, const Kernel& kernel) {
+    if (kernel.may_overflow) wrap_all(function);
     assume_clauses(function, kernel);
     expose_arguments(function, kernel);
     apply_launch_shape(function, kernel);

@@ -5,10 +5,13 @@
 #include <llvm/ADT/ArrayRef.h>
 
 namespace llvm {
+class Function;
 class Value;
 }  // namespace llvm
 
 namespace oxide::lowering {
+
+void wrap_all(llvm::Function& function);
 
 /// The integer arithmetic that the values are computed from.
 void wrap_sources(llvm::ArrayRef<llvm::Value*> values);

@@ -94,6 +94,13 @@ TEST_CASE("random loop nests trap exactly where they would as written") {
     }
   }
   CHECK(traps > 1000);
+
+  // The comparison means little unless unchecked copies run.
+  const auto runs_fewer_checks = [&](const Kernel& kernel) {
+    const Launch launch = launch_of(2000, 16, 9);
+    return 2 * builds.optimised.run(kernel, launch).checks_run < builds.as_written.run(kernel, launch).checks_run;
+  };
+  CHECK(std::ranges::count_if(builds.optimised.manifest().kernels, runs_fewer_checks) >= 20);
 }
 
 TEST_CASE("a loop that stays in range runs no check") {

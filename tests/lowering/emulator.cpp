@@ -105,6 +105,18 @@ void retarget(Function& function) {
   }
 }
 
+manifest::Manifest manifest_of(const Module& module) {
+  if (const GlobalVariable* text = module.getNamedGlobal(manifest::kManifestSymbol)) {
+    return manifest::from_json(cast<ConstantDataArray>(text->getInitializer())->getAsCString());
+  }
+  manifest::Manifest plain;
+  for (const Function& function : module) {
+    const std::string name = function.getName().str();
+    if (function.getCallingConv() == CallingConv::PTX_Kernel) plain.kernels.push_back({.name = name, .symbol = name});
+  }
+  return plain;
+}
+
 Arguments arguments_of(const Launch& launch, std::vector<unsigned>& out) {
   out.resize(Launch::kBlocks * Launch::kThreads);
   return {launch.in.data(), launch.in.size(), out.data(), out.size(), launch.n, launch.m};
@@ -123,8 +135,7 @@ Emulator::Emulator(const std::string& bitcode_path) {
   SMDiagnostic error;
   auto module = parseIRFile(bitcode_path, error, *context);
   if (!module) throw std::runtime_error(error.getMessage().str());
-  const auto* text = cast<ConstantDataArray>(module->getNamedGlobal(manifest::kManifestSymbol)->getInitializer());
-  manifest_ = manifest::from_json(text->getAsCString());
+  manifest_ = manifest_of(*module);
 
   module->setTargetTriple(jit_->getTargetTriple());
   module->setDataLayout(jit_->getDataLayout());

@@ -40,7 +40,7 @@ class Emulator {
   explicit Emulator(const std::string& bitcode_path);
   ~Emulator();
 
-  /// As embedded in the image.
+  /// As embedded in the image. For a file of plain kernels, just their names.
   const manifest::Manifest& manifest() const { return manifest_; }
   const manifest::Kernel& kernel(const std::string& name) const;
 

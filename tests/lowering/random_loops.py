@@ -71,7 +71,10 @@ def loop(rng, names, depth, with_barrier=False):
 
 
 def kernel(rng, number):
-    return f"""[[oxide::kernel]] void random_{number}(Slice<const int> in, Slice<unsigned> out, int n, int m) {{
+    """A plain kernel, since a proof of each would take longer than the whole test."""
+    return f"""extern "C" __attribute__((global))
+void random_{number}(Slice<const int> argument, Slice<unsigned> out, int n, int m) {{
+const auto in = argument;
 const int t = thread::threadIdx_x();
 unsigned sum = 0;
 {loop(rng, ["n", "m", "t"], 0, with_barrier=rng.random() < 0.3)}
