@@ -69,6 +69,18 @@ TEST_CASE_METHOD(Fixture, "a dimension that the proof ruled out is refused", "[c
   CHECK_REFUSED(module.step(stream, {.grid_dim = {1, 1, 2}}, out, times_plus(1, 1)), "along z must be 1");
 }
 
+TEST_CASE_METHOD(Fixture, "what the proof inferred is enforced, with its reason", "[contract]") {
+  Buffer out = zeros(8);
+  CHECK_REFUSED(module.fill_vectors(stream, over(1), out.view(1, 4)), "is required, because");
+  CHECK_REFUSED(module.narrow_index(stream, {.grid_dim = (1 << 22) + 1, .block_dim = 1024}, out),
+                "is required, because");
+  CHECK_REFUSED(module.swap_lanes(stream, {.block_dim = 33}, out), "blockDim.x = 33");
+  module.narrow_index(stream, over(8), out);
+  module.swap_lanes(stream, {.block_dim = 32}, out.view(0, 2));
+  module.fill_vectors(stream, over(1), out.view(4, 4));
+  CHECK(out.to_host(stream) == Values{1, 0, 2, 3, 1, 1, 1, 1});
+}
+
 TEST_CASE_METHOD(Fixture, "a written slice may touch another, but not overlap it", "[contract]") {
   Buffer all = buffer(iota(12));
   const auto add = [&](std::size_t a, std::size_t b, std::size_t sum) {

@@ -67,6 +67,15 @@ TEST_CASE_METHOD(Fixture, "a constant is set between the launches around it", "[
   CHECK(late.to_host(stream) == Values{3});
 }
 
+TEST_CASE_METHOD(Fixture, "launches that write a device global are ordered", "[hazard]") {
+  Buffer first = zeros(1);
+  Buffer second = Buffer::zeroed(other, 1);
+  module.slow_copy(stream, over(1), zeros(1), first, kSlow);
+  module.exchange_latest(stream, {}, 1, first);
+  module.exchange_latest(other, {}, 2, second);
+  CHECK(second.to_host(other) == Values{1});
+}
+
 TEST_CASE_METHOD(Fixture, "an event orders streams, and times the work between two", "[hazard]") {
   const Event start = stream.record();
   module.slow_copy(stream, over(1), zeros(1), zeros(1), kSlow);

@@ -120,3 +120,28 @@ void copy_box(TmaDescriptor<const unsigned, 4, 2> from, TmaDescriptor<unsigned, 
 void assert_positive(int value) {
   gpu_assert(value > 0);
 }
+
+[[oxide::kernel]]
+void fill_vectors(Slice<unsigned> values) {
+  const auto vectors = values.as_vectors<4>();
+  if (const auto i = thread::index_1d().get(); i < vectors.len()) vectors[i] = CuSimd<unsigned, 4>::splat(1);
+}
+
+[[oxide::kernel]]
+void narrow_index(Slice<unsigned> values) {
+  const unsigned i = thread::blockIdx_x() * thread::blockDim_x() + thread::threadIdx_x();
+  if (i < values.len()) values[i] = i;
+}
+
+[[oxide::kernel]]
+void swap_lanes(DisjointSlice<unsigned> values) {
+  const unsigned neighbour = warp::shuffle_xor(thread::threadIdx_x(), 1);
+  if (auto slot = values.get_mut_indexed()) *slot = neighbour;
+}
+
+DeviceAtomicU32 latest;
+
+[[oxide::kernel, oxide::block(1)]]
+void exchange_latest(unsigned value, DisjointSlice<unsigned> previous) {
+  if (auto slot = previous.get_mut_indexed()) *slot = latest.exchange(value, AtomicOrdering::Relaxed);
+}
