@@ -36,7 +36,7 @@ class Programs(CommandTest):
         self.write("shapes.cu", self.read("shapes.cu").replace("scale<int>", "scale<unsigned>"))
         self.oxide("compile", "shapes.cu", "-DOFFSET=1", "--cpu", "--arch=75")
         self.execute(*link)
-        self.assertRegex(self.execute("./a.out", status=1), "header")
+        self.assertRegex(self.execute("./a.out", status=1), "generated for another build of module .shapes.")
 
     def test_a_single_source_gets_its_arguments_and_gives_its_status(self):
         self.copy_program("single_source")

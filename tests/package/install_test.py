@@ -56,7 +56,7 @@ class Installed(CommandTest):
         self.execute("dpkg-deb", "--extract", package, "deb")
         (self.folder / "tar").mkdir()
         self.execute("tar", "-xf", archive, "-C", "tar", "--strip-components=1")
-        self.assertIn("data race", self.execute("tar/bin/oxide", "explain", "oxide-race").lower())
+        self.assertIn("# oxide-race", self.execute("tar/bin/oxide", "explain", "oxide-race"))
         self.execute("tar/bin/oxide", "doctor")
         self.execute("deb/usr/bin/oxide", "new", "hello")
         self.assertIn(STARTER_RESULT, self.execute("deb/usr/bin/oxide", "run", "hello/kernels.cu", "hello/main.cpp"))
