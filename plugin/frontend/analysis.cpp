@@ -4,6 +4,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 
 #include <chrono>
+#include <functional>
 
 #include "frontend/effects.hpp"
 #include "frontend/inventory.hpp"
@@ -160,8 +161,10 @@ class Analysis {
   }
 
   void report_file() {
+    const auto is_in_kernel = [&](const rules::Diagnostic& fault) { return owners_in_kernels_.contains(fault.owner); };
+    if (!options_.kernel.empty()) std::erase_if(faults_, std::not_fn(is_in_kernel));
     rules::Diagnostics outside = faults_;
-    std::erase_if(outside, [&](const rules::Diagnostic& fault) { return owners_in_kernels_.contains(fault.owner); });
+    std::erase_if(outside, is_in_kernel);
     report_.findings = to_findings(outside, compiler_.getSourceManager());
     for (const clang::FunctionTemplateDecl* pattern : inventory_.uninstantiated_kernels(options_)) {
       report_.unchecked.push_back({entity_name(*pattern), place(*pattern)});

@@ -88,7 +88,7 @@ struct Promise {
 void require_whole_warps(llvm::Function& function) {
   llvm::IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   if (llvm::DISubprogram* scope = function.getSubprogram()) {
-    builder.SetCurrentDebugLocation(llvm::DILocation::get(function.getContext(), 0, 0, scope));
+    builder.SetCurrentDebugLocation(llvm::DILocation::get(function.getContext(), scope->getScopeLine(), 0, scope));
   }
   builder.CreateCall(
       function.getParent()->getOrInsertFunction(kConvergedSymbol, builder.getVoidTy(), builder.getInt32Ty()),

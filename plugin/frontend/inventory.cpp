@@ -47,6 +47,11 @@ bool is_selected(const clang::NamedDecl& kernel, const Options& options) {
 }  // namespace
 
 void Inventory::add(clang::DeclGroupRef group, unsigned errors) {
+  // Helpers are instantiated long after the code that needs them. An error in one makes it invalid.
+  const auto* function = group.isSingleDecl() ? dyn_cast<clang::FunctionDecl>(group.getSingleDecl()) : nullptr;
+  if (function && function->isTemplateInstantiation() && !function->hasAttr<clang::CUDAGlobalAttr>()) {
+    return visit(*group.getSingleDecl(), origins_.is_visible(function->getLocation()), false);
+  }
   const bool has_new_errors = std::exchange(errors_, errors) != errors;
   is_tainted_ |= has_new_errors && !llvm::all_of(group, is_valid_function);
   for (clang::Decl* declaration : group) {

@@ -7,6 +7,7 @@
 #include "attributes/marks.hpp"
 #include "frontend/scratch_copy.hpp"
 #include "frontend/source_map.hpp"
+#include "manifest/expression.hpp"
 #include "prover/prover.hpp"
 
 namespace oxide::frontend {
@@ -47,9 +48,22 @@ std::string as_source(std::string condition) {
   return condition;
 }
 
+/// `__builtin_assume` works in the operands' own types, where a product could overflow.
+manifest::Expression with_wide_products(manifest::Expression expression) {
+  using Kind = manifest::Expression::Kind;
+  for (manifest::Expression& operand : expression.operands) operand = with_wide_products(std::move(operand));
+  if (expression.kind == Kind::Multiply && expression.operands.front().kind != Kind::Multiply) {
+    manifest::Expression& first = expression.operands.front();
+    first = {.kind = Kind::Multiply, .operands = {{.kind = Kind::Name, .name = "1LL"}, first}};
+  }
+  return expression;
+}
+
 rules::Note suggest_expects(const rules::Kernel& kernel, const std::string& condition) {
   const std::string call =
-      kernel.is_plain ? "__builtin_assume(" + condition + ");" : "oxide::expects(" + as_source(condition) + ");";
+      kernel.is_plain
+          ? "__builtin_assume(" + manifest::to_string(with_wide_products(manifest::parse_expression(condition))) + ");"
+          : "oxide::expects(" + as_source(condition) + ");";
   return {kernel.function->getBody()->getBeginLoc().getLocWithOffset(1),
           "if every launch has " + condition + ", say so", "\n  " + call};
 }

@@ -69,6 +69,7 @@ class CheckTest(PluginTest):
         report = self.report("a.cu", status=1)
         self.assertEqual([kernel["verdict"] for kernel in report["kernels"]], ["proved", "fault"])
         self.assertEqual([finding["id"] for finding in report["findings"]], ["oxide-unsafe"])
+        self.assertEqual(self.verdicts("a.cu", "--kernel=fill"), {"fill": "proved"})
 
     def test_many_files_keep_their_order(self):
         names = [self.write(f"{n}.cu", PRELUDE + (RACE if n == 3 else FILL)).name for n in range(6)]

@@ -71,10 +71,10 @@ class EditorTest(PluginTest):
         helper = "template <class T> [[oxide::device]] void set(Slice<T> out, size_t i) { out[i] = i; }\n"
         header = self.write("helpers.cuh", "#pragma once\n" + PRELUDE + helper)
         kernel = '#include "helpers.cuh"\n[[oxide::kernel]] void k(Slice<int> out) {\n  set(out, INDEX);\n}\n'
-        client = self.connect("--", "--enable-config=false")
-        shown = client.open(self.file, kernel.replace("INDEX", "thread::index_1d().get()"))
-        self.assertEqual([d for d in shown if d["severity"] <= 2], [])
-        self.assertIn("oxide-race", codes(client.change(self.file, kernel.replace("INDEX", "thread::threadIdx_x()"))))
+        client = self.connect()
+        self.assertEqual(client.open(self.file, kernel.replace("INDEX", "thread::index_1d().get()")), [])
+        (race,) = client.change(self.file, kernel.replace("INDEX", "thread::threadIdx_x() / 2"))
+        self.assertEqual((race["code"], race["range"]["start"]["line"]), ("oxide-race", 2))
         self.assertEqual(client.open(header, header.read_text()), [])
 
     def test_quick_fix(self):

@@ -32,7 +32,25 @@ cl::opt<std::string> build_folder("compile-commands-dir", cl::sub(command), cl::
                                   cl::desc("Where compile_commands.json is (default: above each file, or in build/)"));
 cl::list<std::string> other_flags(cl::Sink, cl::sub(command), cl::Hidden);
 
+constexpr const char* kClangdRange = "clangdRange";
+
 std::string dump(const Json& message) { return message.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+/// clangd shows a fault in a header on the `#include` line. The call that leads to it says more.
+void move_to_call(Json& diagnostic, const Json& uri) {
+  if (!diagnostic.at("message").get<std::string>().starts_with("In included file")) return;
+  for (const Json& related : diagnostic.value("relatedInformation", Json::array())) {
+    if (related.at("location").at("uri") != uri) continue;
+    diagnostic["data"][kClangdRange] = std::exchange(diagnostic["range"], related["location"].at("range"));
+    return;
+  }
+}
+
+/// clangd knows a diagnostic's fixes by its range.
+void move_back(Json& diagnostic) {
+  if (diagnostic.contains("data") && diagnostic["data"].contains(kClangdRange))
+    diagnostic["range"] = diagnostic["data"][kClangdRange];
+}
 
 class Session {
  public:
@@ -67,6 +85,7 @@ class Session {
 
   void amend_request(const std::string& method, Json& parameters) {
     if (method == "initialize") return amend_initialize(parameters["initializationOptions"]);
+    if (method == "textDocument/codeAction") llvm::for_each(parameters.at("context").at("diagnostics"), move_back);
     if (!method.starts_with("textDocument/did")) return;
     const Json& document = parameters.at("textDocument");
     const fs::path file = path_of_uri(document.at("uri").get<std::string>()).value();
@@ -107,8 +126,9 @@ class Session {
       const std::string message = diagnostic.at("message");
       const llvm::StringRef first_line = llvm::StringRef(message).split('\n').first;
       for (const rules::IdInfo& id : rules::kIds) {
-        if (first_line.contains("[" + std::string(id.name) + "]"))
-          diagnostic.update({{"code", id.name}, {"source", "oxide"}});
+        if (!first_line.contains("[" + std::string(id.name) + "]")) continue;
+        diagnostic.update({{"code", id.name}, {"source", "oxide"}});
+        move_to_call(diagnostic, parameters.at("uri"));
       }
     }
     const std::scoped_lock guard(mutex_);

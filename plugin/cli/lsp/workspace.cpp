@@ -62,7 +62,7 @@ std::optional<CommandLine> Workspace::device_command(const fs::path& file, std::
   const BuildFlags flags = listed_flags(file).value_or(guess_build_flags(text));
   CommandLine command = device_job(flags);
   if (flags.includes_cuda_headers) append(command, kCudaHeaders);
-  if (flags.checks_cuda || check_cuda_) command.push_back(std::string("-D") + frontend::kCheckCudaMacro);
+  if (flags.checks_cuda || check_cuda_) append(command, {"-D", frontend::kCheckCudaMacro});
   append(command, flags.includes);
   append(command, {"-Wno-pragma-once-outside-header", "-ferror-limit=0", "-fsyntax-only", file});
   return command;

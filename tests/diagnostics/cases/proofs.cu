@@ -2,6 +2,7 @@
 #include <oxide/device.hpp>
 using namespace oxide;
 // expected-note@* 0+ {{thread}}
+// expected-note@* 0+ {{this happens with}}
 
 [[oxide::device]] void clear_first(Slice<float> out) {
   out[0] = 0;  // expected-error-re {{data race on 'out' in kernel 'in_helper'{{.*}} [oxide-race]}}
@@ -45,10 +46,10 @@ using namespace oxide;
   }
 }
 
-[[oxide::device, oxide::convergent]] int together(int x) { return x + 1; }
+[[oxide::device, oxide::convergent]] int together(int x) { return x + 1; }  // expected-error {{[oxide-divergent-warp]}}
 [[oxide::kernel, oxide::block(64)]] void convergent_calls() {
   if (warp::warp_id() == 0) together(1);
-  if (thread::threadIdx_x() < 8) together(2);  // expected-error {{[oxide-divergent-warp]}}
+  if (thread::threadIdx_x() < 8) together(2);  // expected-note {{'together' is called here}}
 }
 
 [[oxide::kernel]] void unsatisfiable(int n) {
