@@ -19,6 +19,7 @@
 #include "lowering/directives.hpp"
 #include "lowering/fault_path.hpp"
 #include "lowering/markers.hpp"
+#include "lowering/undefined_values.hpp"
 #include "lowering/unrolling.hpp"
 #include "lowering/wrapping.hpp"
 #include "manifest/image.hpp"
@@ -64,6 +65,7 @@ bool prepare(Module& module, const Manifest& manifest, bool optimising) {
   replace_markers(module);
   if (!optimising) return true;
   for_each_kernel(module, manifest, [](Function& function, const Kernel& kernel) {
+    fix_undefined_values(function);
     if (kernel.may_overflow) wrap_all(function);
     assume_clauses(function, kernel);
     expose_arguments(function, kernel);

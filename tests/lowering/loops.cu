@@ -174,6 +174,16 @@ LOOP(asserting) {
   return 0;
 }
 
+LOOP(undefined_indices) {
+  int far = 40;
+  float huge = 1e30f;
+  int unset[4];
+  for (int i = 0; i < 3; ++i) unset[i] = i;
+  unsigned sum = 0;
+  for (const int index : unset) sum += index;
+  return in[n << far] + in[static_cast<int>(huge)] + in[sum];
+}
+
 /// In 32 bits this index wraps round into the slice; in 64 it is far outside.
 LOOP(overflowing) { return in[in[t] * 4 + n]; }
 
