@@ -50,7 +50,7 @@ void open_if_whole(Cluster& cluster) {
   open(cluster.barrier, *cluster.grid);
 }
 
-/// The threads of a block must meet at one place in the program.
+/// The threads must meet at one place in the program.
 void check_same_site(const Barrier& barrier, const Thread& thread) {
   const Thread* first = barrier.waiting.front();
   if (first && first->site != thread.site) throw divergence_report(*first, &thread);
@@ -90,6 +90,7 @@ void arrive_at_named_barrier(Thread& thread) {
 
 void sync_cluster(Thread& thread) {
   Cluster& cluster = *thread.block->cluster;
+  if (cluster.grid->sanitizer()) check_same_site(cluster.barrier, thread);
   arrive(cluster.barrier, thread);
   open_if_whole(cluster);
   cluster.grid->wait(thread);
@@ -99,6 +100,7 @@ void sync_grid(Thread& thread) {
   Grid& grid = grid_of(thread);
   if (!grid.launch().cooperative)
     throw report(Fault::Kind::Misuse, thread, "a grid barrier needs a cooperative launch");
+  if (grid.sanitizer()) check_same_site(grid.barrier(), thread);
   arrive(grid.barrier(), thread);
   if (grid.barrier().arrived == volume(grid.launch().grid) * thread.block->threads.size()) {
     if (grid.sanitizer())

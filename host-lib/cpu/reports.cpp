@@ -86,9 +86,7 @@ bool has_gone_elsewhere(const Thread& thread, const Thread& partner) {
 std::optional<Fault> find_divergence(Grid& grid, const std::vector<const Thread*>& threads) {
   for (const Thread* thread : threads) {
     if (thread->exited || !thread->site || !is_collective(thread->site->request)) continue;
-    const std::size_t lanes = thread->block->lanes(thread->id / kWarpSize).size();
-    if (is_warp_operation(thread->site->request) && thread->operands[0] >> lanes)
-      return divergence_report(*thread, nullptr);
+
     // One thread speaks for all that wait at the same barrier.
     const Request request = thread->site->request;
     const bool follows = thread->id > 0 && !thread[-1].exited && thread[-1].site == thread->site;

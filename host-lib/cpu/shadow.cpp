@@ -30,7 +30,10 @@ void Shadow::each_word(std::span<const std::byte> memory, Visitor visit) {
   }
 }
 
-Shadow::Word& Shadow::word_at(std::uintptr_t word) { return pages_[word / kPageWords][word % kPageWords]; }
+Shadow::Word& Shadow::word_at(std::uintptr_t word) {
+  if (!page_ || page_->first != word / kPageWords) page_ = &*pages_.try_emplace(word / kPageWords).first;
+  return page_->second[word % kPageWords];
+}
 
 std::optional<Conflict> Shadow::record(const Access& access, const Thread& thread, std::span<const std::byte> memory) {
   std::optional<Conflict> conflict;

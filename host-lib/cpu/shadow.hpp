@@ -79,6 +79,8 @@ class Shadow {
 
   const Launch& launch_;
   std::unordered_map<std::uintptr_t, std::array<Word, kPageWords>> pages_;
+  /// The one that was used last.
+  decltype(pages_)::pointer page_ = nullptr;
   std::deque<Record> records_;
   Link free_ = 0;
   /// For a long list, a clock that knows all of it to be over.

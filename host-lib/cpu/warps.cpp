@@ -125,7 +125,8 @@ void complete_if_whole(const Thread& thread) {
   if (thread.site->request == Request::ActiveMask) return;
   const Warp& warp = thread.block->warps[thread.id / kWarpSize];
   const auto mask = static_cast<std::uint32_t>(thread.operands[0]);
-  const Team team{thread.block->lanes(thread.id / kWarpSize), grid_of(thread).sanitizer() ? mask : mask & warp.live};
+  const std::span<Thread> lanes = thread.block->lanes(thread.id / kWarpSize);
+  const Team team{lanes, mask & (grid_of(thread).sanitizer() ? ~0U >> (kWarpSize - lanes.size()) : warp.live)};
   if ((warp.waiting & team.mask) == team.mask &&
       team.where([&](const Thread& lane) { return in_same_warp_operation(lane, thread); }) == team.mask)
     complete(team, thread);

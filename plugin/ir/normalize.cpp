@@ -81,6 +81,8 @@ void normalize(Function& function) {
   each_call([](CallBase& call) {
     const Function* callee = call.getCalledFunction();
     if (!callee) return;
+    // It alone of the warp operations takes its mask last.
+    if (callee->getName().starts_with("llvm.nvvm.redux.sync.")) call.getOperandUse(0).swap(call.getOperandUse(1));
     Replacer build(call);
     if (Value* plain = plain_equivalent(build, call, callee->getName())) build.replace(plain);
   });

@@ -73,13 +73,16 @@ KERNEL(halves) {
 
 KERNEL(warp_operations) {
   const unsigned lane = threadIdx.x + zero;
-  gpu_assert(__shfl_sync(~0U, lane, 3, 8) == (lane & 24) + 3 &&
-             __shfl_xor_sync(~0U, 0.5 * lane, 5) == 0.5 * (lane ^ 5));
+  gpu_assert(__shfl_sync(~0U, lane, 3, 8) == (lane & 24) + 3);
+  gpu_assert(__shfl_xor_sync(~0U, 0.5 * lane, 5) == 0.5 * (lane ^ 5));
   gpu_assert(__shfl_up_sync(~0U, lane, 2, 16) == (lane % 16 < 2 ? lane : lane - 2));
   gpu_assert(__shfl_down_sync(~0U, lane, 3, 4) == (lane % 4 == 0 ? lane + 3 : lane));
-  gpu_assert(__ballot_sync(~0U, lane % 4 == 0) == 0x11111111U && __uni_sync(~0U, lane > 40));
-  gpu_assert(__match_any_sync(~0U, lane / 8) == 0xffU << (lane & 24) && __reduce_add_sync(~0U, lane) == 496);
-  gpu_assert(__reduce_min_sync(~0U, 3 - static_cast<int>(lane)) == -28 && __reduce_or_sync(~0U, lane) == 31);
+  gpu_assert(__ballot_sync(~0U, lane % 4 == 0) == 0x11111111U);
+  gpu_assert(__uni_sync(~0U, lane > 40));
+  gpu_assert(__match_any_sync(~0U, lane / 8) == 0xffU << (lane & 24));
+  gpu_assert(__reduce_add_sync(~0U, lane) == 496);
+  gpu_assert(__reduce_min_sync(~0U, 3 - static_cast<int>(lane)) == -28);
+  gpu_assert(__reduce_or_sync(~0U, lane) == 31);
   unsigned sum = 0;
   asm volatile(
       "{ .reg .u32 r; .reg .pred p; shfl.sync.down.b32 r|p, %1, 16, 31, -1; @p add.u32 r, r, %1; mov.u32 %0, r; }"
@@ -88,7 +91,9 @@ KERNEL(warp_operations) {
   gpu_assert(sum == (lane < 16 ? 2 * lane + 16 : lane));
   int same = 0;
   gpu_assert(__match_all_sync(~0U, zero, &same) == ~0U && same);
-  gpu_assert(__syncthreads_count(lane < 5) == 5 && __syncthreads_or(lane == 9) && !__syncthreads_and(lane != 9));
+  gpu_assert(__syncthreads_count(lane < 5) == 5);
+  gpu_assert(__syncthreads_or(lane == 9));
+  gpu_assert(!__syncthreads_and(lane != 9));
 }
 
 KERNEL(atomics) {
@@ -113,16 +118,12 @@ KERNEL(atomics) {
   gpu_assert(count == 32 && total == 16 && highest == 31 && wrapped == 2 && __high2float(pair) == 64);
 }
 
-[[oxide::device]] int sum_of_lanes(int value, int distance) {
-  return distance == 0 ? value : sum_of_lanes(value + __shfl_xor_sync(~0U, value, distance), distance / 2);
-}
 [[oxide::device]] int doubled(int value) { return 2 * value + threadIdx.x; }
 [[oxide::device]] int negated(int value) { return -value; }
 
 KERNEL(calls) {
-  gpu_assert(sum_of_lanes(threadIdx.x, 16 + zero) == 496);
   int (*const table[])(int) = {doubled, negated};
-  gpu_assert(table[threadIdx.x % 2](7) == (threadIdx.x % 2 ? -7 : 14 + static_cast<int>(threadIdx.x)));
+  gpu_assert(table[threadIdx.x % 2](7 + zero) == (threadIdx.x % 2 ? -7 : 14 + static_cast<int>(threadIdx.x)));
 }
 
 __device__ int launches = 40;

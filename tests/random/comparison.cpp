@@ -31,20 +31,29 @@ Search search_for_breach(const cpu::Image& image, const manifest::Kernel& kernel
   return search;
 }
 
+/// An index may meet its check first, and a barrier that some threads miss may leave the rest waiting for them.
+bool confirms(const cpu::Fault& fault, rules::Id id) {
+  return breaks_promise(fault) || (fault.kind == cpu::Fault::Kind::Bounds && id == rules::Id::OutOfBounds) ||
+         (fault.kind == cpu::Fault::Kind::Deadlock && id == rules::Id::DivergentBarrier);
+}
+
 Judgement replay_witnesses(const cpu::Image& image, const manifest::Kernel& kernel,
                            const frontend::KernelReport& report) {
   Result result = Result::Refuted;
   for (const frontend::Finding& finding : report.findings) {
     if (finding.id == rules::Id::Unproven || (finding.witness.empty() && report.findings.size() > 1)) continue;
     const Trial trial = witness_trial(kernel, finding.witness);
-    if (!is_small(kernel, trial)) {
+    const bool needs_data = trial.values.contains("memory.is_zero") && trial.values.at("memory.is_zero") == 0;
+    if (needs_data || !is_small(kernel, trial)) {
       result = Result::RefutedUnreplayed;
       continue;
     }
     const std::optional<cpu::Fault> fault = run(image, kernel, trial);
-    if (fault &&
-        (breaks_promise(*fault) || (fault->kind == cpu::Fault::Kind::Bounds && finding.id == rules::Id::OutOfBounds)))
+    if (fault && confirms(*fault, finding.id)) continue;
+    if (fault && fault->kind != cpu::Fault::Kind::Deadlock) {
+      result = Result::RefutedAndStopped;
       continue;
+    }
     std::string detail = finding.message;
     for (const frontend::Note& note : finding.notes) detail += "\n" + note.message;
     return {Result::FalseWitness, detail + "\nbut with " + trial.describe() +
@@ -62,7 +71,7 @@ Judgement compare(const cpu::Image& image, const manifest::Kernel& kernel, const
   if (search.launches != 0) return {search.breach.empty() ? Result::Proved : Result::FalseProof, search.breach};
   std::string clauses = "rank " + std::to_string(kernel.contract.rank);
   for (const manifest::Clause& clause : kernel.contract.inferred) clauses += "\n" + clause.condition;
-  return {Result::EmptyContract, clauses};
+  return {Result::ProvedUntried, clauses};
 }
 
 std::vector<std::string> lines_of(const std::string& text) {
@@ -103,9 +112,15 @@ bool gives(const std::string& kernel, Result result) {
 }  // namespace
 
 const char* to_string(Result result) {
-  constexpr const char* kNames[] = {
-      "proved",      "refuted",       "refuted, not replayed", "unproven and faulty", "unproven and clean",
-      "false proof", "false witness", "empty contract"};
+  constexpr const char* kNames[] = {"proved",
+                                    "refuted",
+                                    "refuted, not replayed",
+                                    "refuted, stopped early",
+                                    "unproven and faulty",
+                                    "unproven and clean",
+                                    "proved, not run",
+                                    "false proof",
+                                    "false witness"};
   return kNames[static_cast<int>(result)];
 }
 

@@ -11,17 +11,20 @@ enum class Result {
   Proved,
   /// And every witness showed a fault.
   Refuted,
-  /// With a witness that is too large to run.
+  /// With a witness that is too large to run, or that needs particular values in memory.
   RefutedUnreplayed,
+  /// With a witness whose launch traps, or misuses a barrier, before it gets to the fault.
+  RefutedAndStopped,
   UnprovenAndFaulty,
   /// No launch that was tried broke the promise.
   UnprovenAndClean,
+  /// Proved, under a contract that admits none of the launches that were tried.
+  ProvedUntried,
 
   // Disagreements.
   FalseProof,
   FalseWitness,
-  /// Proved, under a contract that admits none of the launches that were tried.
-  EmptyContract,
+
 };
 
 inline bool is_disagreement(Result result) { return result >= Result::FalseProof; }

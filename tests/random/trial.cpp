@@ -42,12 +42,12 @@ std::int64_t misalignment_of(const Trial& trial, const manifest::Region& region)
   return value_or(trial, region.name + ".data()", 0) % kSliceAlignment;
 }
 
-/// Descriptors have one dimension here, and their type ends in its box.
+/// Descriptors are of ints in one dimension here, so their type ends in the box. The length is in bytes.
 cpu::TensorMap tensor_map(const manifest::Kernel& kernel, const manifest::Region& region, std::byte* data,
                           std::uint64_t length) {
   const std::string& type = std::ranges::find(kernel.params, region.offset, &manifest::Param::offset)->type;
   const auto box = static_cast<std::uint32_t>(std::stoul(type.substr(type.rfind(',') + 1)));
-  return {.data = data, .extents = {length}, .strides = {region.element_size}, .box = {box}, .rank = 1};
+  return {.data = data, .extents = {length / sizeof(int)}, .strides = {sizeof(int)}, .box = {box}, .rank = 1};
 }
 
 /// `starts` has an aligned address for each region.

@@ -184,7 +184,6 @@ class CallLowering {
       ask(Request::AsyncWait, {queue, op == Op::CopyAsyncWait ? argument(0) : builder_.getInt32(0)});
   }
 
-  /// The intrinsic takes its mask last.
   Value* reduce() {
     const Mode mode = StringSwitch<Mode>(name_.rsplit('.').second)
                           .Case("add", Mode::Add)
@@ -197,7 +196,7 @@ class CallLowering {
                           .Case("xor", Mode::Xor)
                           .Default(Mode::None);
     if (mode == Mode::None) return nullptr;
-    return builder_.reinterpret(builder_.request({Request::WarpReduce, mode}, {argument(1), argument(0)}),
+    return builder_.reinterpret(builder_.request({Request::WarpReduce, mode}, {argument(0), argument(1)}),
                                 call_.getType());
   }
 
