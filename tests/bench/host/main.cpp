@@ -59,7 +59,7 @@ class Launches {
     compare(
         {.work = swaps ? "A checked launch, new arguments each time" : "A checked launch, repeated",
          .peer = "cuLaunchKernelEx",
-         .target = 1 / 1.1},
+         .target = 0.91},
         kRepeats, [&] { launch_checked(kRepeats, swaps); },
         [&] {
           for (int i = 0; i < kRepeats; ++i) check(launch_bare(&config, function, parameters, nullptr));
