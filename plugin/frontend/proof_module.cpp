@@ -8,7 +8,9 @@
 #include <llvm/IR/Module.h>
 
 #include "attributes/marks.hpp"
+#include "frontend/assumptions.hpp"
 #include "frontend/effects.hpp"
+#include "frontend/tree_edits.hpp"
 #include "frontend/unsafe_regions.hpp"
 
 namespace oxide::frontend {
@@ -91,8 +93,11 @@ ProofModule::ProofModule(clang::CompilerInstance& compiler, std::span<const clan
     : state_(std::make_unique<State>(compiler)) {
   clang::CodeGenerator& generator = *state_->generator;
   generator.Initialize(compiler.getASTContext());
-  RegionLabels labels;
-  for (const clang::ValueDecl* piece : code) labels.add(*piece);
+  TreeEdits edits;
+  for (const clang::ValueDecl* piece : code) {
+    label_regions(*piece, edits);
+    keep_assumptions(*piece, edits);
+  }
   for (const clang::ValueDecl* piece : code) {
     if (!needs_generating(*piece)) continue;
     generator.HandleTopLevelDecl(clang::DeclGroupRef(const_cast<clang::ValueDecl*>(piece)));

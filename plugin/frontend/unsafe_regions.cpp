@@ -3,12 +3,14 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Function.h>
 
 #include <set>
 
 #include "attributes/marks.hpp"
+#include "frontend/tree_edits.hpp"
 #include "ir/flatten.hpp"
 
 namespace oxide::frontend {
@@ -35,7 +37,7 @@ class LabelMaker {
   }
 
   /// A block would end the variables' scope early, so the labels go into the initialisers of two more variables.
-  clang::DeclGroupRef enclose(const clang::DeclStmt& region) const {
+  clang::DeclGroupRef enclose_locals(const clang::DeclStmt& region) const {
     llvm::SmallVector<clang::Decl*> group;
     for (clang::Decl* declaration : region.decls()) {
       if (is_unsafe_local(declaration)) group.push_back(labelled_variable(kBegin, declaration->getLocation()));
@@ -67,37 +69,27 @@ class LabelMaker {
 
 }  // namespace
 
-void RegionLabels::add(const clang::ValueDecl& code) {
+void label_regions(const clang::ValueDecl& code, TreeEdits& edits) {
   const auto* function = llvm::dyn_cast<clang::FunctionDecl>(&code);
   if (!function) return;
-  const std::size_t known_statements = statements_.size();
-  const std::size_t known_declarations = declarations_.size();
+  llvm::SetVector<clang::Stmt**> statements;
+  llvm::SetVector<clang::DeclStmt*> declarations;
   // The last statement of `({ ... })` gives its value, and must stay last. It is then checked like safe code.
   llvm::SmallPtrSet<const clang::Stmt*, 4> results;
   rules::walk(code, [&](const clang::Stmt& visited, bool) {
     auto& statement = const_cast<clang::Stmt&>(visited);
     const auto* block = llvm::dyn_cast<clang::StmtExpr>(&statement);
     if (block && !block->getType()->isVoidType()) results.insert(block->getSubStmt()->body_back());
-    if (auto* locals = llvm::dyn_cast<clang::DeclStmt>(&statement)) {
-      if (llvm::any_of(locals->decls(), is_unsafe_local)) declarations_.insert({locals, locals->getDeclGroup()});
-      return;
-    }
+    auto* locals = llvm::dyn_cast<clang::DeclStmt>(&statement);
+    if (locals && llvm::any_of(locals->decls(), is_unsafe_local)) declarations.insert(locals);
     for (clang::Stmt*& child : statement.children()) {
-      if (child && attributes::find(*child, Mark::Unsafe) && !results.contains(child))
-        statements_.insert({&child, child});
+      if (child && attributes::find(*child, Mark::Unsafe) && !results.contains(child)) statements.insert(&child);
     }
   });
 
   const LabelMaker labels(*function);
-  for (const auto& [slot, region] : llvm::drop_begin(statements_, known_statements)) *slot = labels.enclose(*region);
-  for (const auto& [locals, original] : llvm::drop_begin(declarations_, known_declarations)) {
-    locals->setDeclGroup(labels.enclose(std::as_const(*locals)));
-  }
-}
-
-RegionLabels::~RegionLabels() {
-  for (const auto& [slot, region] : statements_) *slot = region;
-  for (const auto& [locals, original] : declarations_) locals->setDeclGroup(original);
+  for (clang::Stmt** slot : statements) edits.replace(*slot, labels.enclose(**slot));
+  for (clang::DeclStmt* locals : declarations) edits.regroup(*locals, labels.enclose_locals(*locals));
 }
 
 void mark_regions(llvm::Function& function, bool is_all_unsafe) {

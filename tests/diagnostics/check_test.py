@@ -58,6 +58,28 @@ class CheckTest(PluginTest):
         (kernel,) = self.report("a.cu")["kernels"]
         self.assertEqual((kernel["verdict"], kernel["findings"][0]["severity"]), ("unproven", "warning"))
 
+    def test_a_suggested_assumption_completes_the_proof(self):
+        source = """__global__ void fill(float* out, int rows, int columns) {
+              const int row = blockIdx.x, column = threadIdx.x;
+              if (row < rows && column < columns) out[unsigned(row) * unsigned(columns) + column] = 0;
+            }"""
+        self.write("a.cu", source)
+        (kernel,) = self.report("a.cu")["kernels"]
+        (fix,) = (note["insert"] for note in kernel["findings"][0]["notes"] if "insert" in note)
+        self.assertIn("1LL * ", fix)
+        self.write("a.cu", source.replace("{", "{" + fix, 1))
+        self.assertEqual(self.verdicts("a.cu"), {"fill": "proved"})
+
+    def test_assumptions_on_the_launch_are_seen_unless_they_change_something(self):
+        source = """__global__ void NAME(int n) {
+              __builtin_assume(CONDITION);
+              __shared__ int tile[64];
+              tile[threadIdx.x] = n;
+            }"""
+        conditions = {"assumed": "blockDim.x == 64", "not_run": "++n == 0 && blockDim.x == 64"}
+        self.write("a.cu", "".join(source.replace("NAME", k).replace("CONDITION", c) for k, c in conditions.items()))
+        self.assertEqual(self.verdicts("a.cu"), {"assumed": "proved", "not_run": "unproven"})
+
     def test_kernel_and_launch_narrow_the_check(self):
         self.write("a.cu", SAFE + "namespace inner {" + RACY + "}")
         self.assertEqual(self.verdicts("a.cu", "--kernel=safe"), {"safe": "proved"})

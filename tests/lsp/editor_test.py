@@ -99,6 +99,10 @@ class EditorTest(PluginTest):
         )
         self.assertTrue(client.request("textDocument/definition", **place)[0]["uri"].endswith("slice.hpp"))
 
+    def test_a_lone_file_takes_the_servers_target(self):
+        source = PRELUDE + "[[oxide::kernel]] void k() { cluster::cluster_sync(); }"
+        self.assertEqual(codes(self.connect("--arch=sm_80").open(self.file, source)), ["oxide-arch"])
+
     def test_plain_kernels_are_checked_if_the_build_does(self):
         other = self.folder / "other.cu"
         self.database((other, f"clang++ -fplugin=liboxide.so -fplugin-arg-oxide-check-cuda -c {other}"))

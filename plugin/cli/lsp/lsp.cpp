@@ -10,6 +10,7 @@
 #include "cli/command.hpp"
 #include "cli/lsp/clangd.hpp"
 #include "cli/lsp/workspace.hpp"
+#include "cli/toolchain.hpp"
 #include "rules/ids.hpp"
 
 namespace oxide::cli {
@@ -30,6 +31,8 @@ Command command({.name = "lsp",
 cl::opt<bool> check_cuda("check-cuda", cl::sub(command), cl::desc("Also check plain __global__ kernels"));
 cl::opt<std::string> build_folder("compile-commands-dir", cl::sub(command), cl::value_desc("DIR"),
                                   cl::desc("Where compile_commands.json is (default: above each file, or in build/)"));
+cl::opt<std::string> architecture("arch", cl::sub(command), cl::init(kDefaultArchitecture), cl::value_desc("ARCH"),
+                                  cl::desc("The target of files that no build describes (default: sm_90)"));
 cl::list<std::string> other_flags(cl::Sink, cl::sub(command), cl::Hidden);
 
 constexpr const char* kClangdRange = "clangdRange";
@@ -55,7 +58,8 @@ void move_back(Json& diagnostic) {
 class Session {
  public:
   Session(const CommandLine& clangd_flags, const TemporaryFolder& scratch)
-      : workspace_(build_folder.getValue(), check_cuda, scratch), clangd_(clangd_flags, workspace_.module_headers()) {}
+      : workspace_({build_folder.getValue(), canonical_architecture(architecture), check_cuda}, scratch),
+        clangd_(clangd_flags, workspace_.module_headers()) {}
 
   void serve_editor() {
     while (const std::optional<std::string> message = from_editor_.read()) {

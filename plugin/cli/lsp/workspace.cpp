@@ -33,16 +33,14 @@ void log(const std::exception& error) { llvm::WithColor::warning(llvm::errs(), "
 
 }  // namespace
 
-Workspace::Workspace(fs::path build_folder, bool check_cuda, const TemporaryFolder& scratch)
-    : build_folder_(std::move(build_folder)),
-      check_cuda_(check_cuda),
-      scratch_(scratch),
-      module_headers_(scratch.new_path("-modules")) {
+Workspace::Workspace(EditorSettings settings, const TemporaryFolder& scratch)
+    : settings_(std::move(settings)), scratch_(scratch), module_headers_(scratch.new_path("-modules")) {
   make_folder(module_headers_);
 }
 
 std::optional<BuildFlags> Workspace::listed_flags(const fs::path& file) const try {
-  const std::optional<fs::path> folder = build_folder_.empty() ? nearest_database(file) : build_folder_;
+  const std::optional<fs::path> folder =
+      settings_.build_folder.empty() ? nearest_database(file) : settings_.build_folder;
   if (!folder) return std::nullopt;
   const CompileDatabase database(*folder);
   if (std::optional<BuildFlags> flags = database.find(file); flags || file.extension() == ".cu") return flags;
@@ -59,10 +57,11 @@ std::optional<BuildFlags> Workspace::listed_flags(const fs::path& file) const tr
 
 std::optional<CommandLine> Workspace::device_command(const fs::path& file, std::string_view text) const {
   if (!is_device_code(file, text)) return std::nullopt;
-  const BuildFlags flags = listed_flags(file).value_or(guess_build_flags(text));
+  BuildFlags flags = listed_flags(file).value_or(guess_build_flags(text));
+  if (!flags.architecture) flags.architecture = settings_.architecture;
   CommandLine command = device_job(flags);
   if (flags.includes_cuda_headers) append(command, kCudaHeaders);
-  if (flags.checks_cuda || check_cuda_) append(command, {"-D", frontend::kCheckCudaMacro});
+  if (flags.checks_cuda || settings_.check_cuda) append(command, {"-D", frontend::kCheckCudaMacro});
   append(command, flags.includes);
   append(command, {"-Wno-pragma-once-outside-header", "-ferror-limit=0", "-fsyntax-only", file});
   return command;
@@ -79,7 +78,7 @@ void Workspace::generate(const std::string& module, const fs::path& kernel_file)
                       "--name=" + module,
                       "-o",
                       output,
-                      "--arch=" + flags.architecture.value_or(kDefaultArchitecture),
+                      "--arch=" + flags.architecture.value_or(settings_.architecture),
                       "--"};
   append(command, flags.includes);
   append(command, flags.language);

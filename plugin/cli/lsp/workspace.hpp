@@ -11,12 +11,19 @@
 
 namespace oxide::cli {
 
+struct EditorSettings {
+  /// With none, each file's compile database is looked for in the folders above it and their `build/`.
+  std::filesystem::path build_folder;
+  /// For files whose build names none.
+  std::string architecture;
+  bool check_cuda = false;
+};
+
 class Workspace {
  public:
-  /// With no `build_folder`, each file's compile database is looked for in the folders above it and their `build/`.
-  Workspace(std::filesystem::path build_folder, bool check_cuda, const TemporaryFolder& scratch);
+  Workspace(EditorSettings settings, const TemporaryFolder& scratch);
 
-  void set_build_folder(std::filesystem::path folder) { build_folder_ = std::move(folder); }
+  void set_build_folder(std::filesystem::path folder) { settings_.build_folder = std::move(folder); }
 
   /// The command for a file of device code, which is as `oxide check` would parse it. Nothing for any other file.
   std::optional<CommandLine> device_command(const std::filesystem::path& file, std::string_view text) const;
@@ -35,8 +42,7 @@ class Workspace {
   std::optional<BuildFlags> listed_flags(const std::filesystem::path& file) const;
   void generate(const std::string& module, const std::filesystem::path& kernel_file) const;
 
-  std::filesystem::path build_folder_;
-  bool check_cuda_;
+  EditorSettings settings_;
   const TemporaryFolder& scratch_;
   std::filesystem::path module_headers_;
   /// The kernel file behind each stand-in.
