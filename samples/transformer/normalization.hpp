@@ -18,9 +18,9 @@ struct Exponentials {
 [[oxide::device]] inline float exp_of(float x) { return math::fast_exp2(x * 1.44269504f); }
 
 template <class Team, unsigned Lanes>
-[[oxide::device]] Exponentials exponentials_of(const Row<Team, Lanes>& row) {
+[[oxide::device]] Exponentials exponentials_of(Row<Team, Lanes>& row) {
   Exponentials own;
-  row.for_each([&](const Floats<kBatch>& values) {
+  row.read([&](const Floats<kBatch>& values) {
     float largest = own.largest;
     for (const float value : values.lanes) largest = math::max(largest, value);
     own = {largest, own.sum * exp_of(own.largest - largest)};
@@ -35,9 +35,9 @@ template <class Team, unsigned Lanes>
 [[oxide::kernel, oxide::launch_bounds(kMaxRowThreads, 1)]]
 void rms_norm_kernel(Slice<bf16> out, Slice<const bf16> x, Slice<const bf16> weight, Matrix matrix, float epsilon) {
   const auto weights = weight.as_vectors<Lanes>().subslice(0, matrix.length);
-  const Row<Team, Lanes> row(x, matrix, 0);
+  Row<Team, Lanes> row(x, matrix, 0);
   float squares = 0;
-  row.for_each([&](const Floats<kBatch>& values) {
+  row.read([&](const Floats<kBatch>& values) {
     for (const float value : values.lanes) squares += value * value;
   });
   const float scale = math::rsqrt(cg::reduce(typename Team::Group{}, squares) / (matrix.length * Lanes) + epsilon);
@@ -48,7 +48,7 @@ void rms_norm_kernel(Slice<bf16> out, Slice<const bf16> x, Slice<const bf16> wei
 template <class Team, unsigned Lanes>
 [[oxide::kernel, oxide::launch_bounds(kMaxRowThreads, 1)]]
 void softmax_kernel(Slice<bf16> out, Slice<const bf16> x, Matrix matrix) {
-  const Row<Team, Lanes> row(x, matrix, -math::kInfinity);
+  Row<Team, Lanes> row(x, matrix, -math::kInfinity);
   const Exponentials all = exponentials_of(row);
   const float scale = math::fast_divide(1, all.sum);
   row.transform(out, [&](unsigned /*column*/, Floats<Lanes> values) {
@@ -60,7 +60,7 @@ void softmax_kernel(Slice<bf16> out, Slice<const bf16> x, Matrix matrix) {
 template <class Team, unsigned Lanes>
 [[oxide::kernel, oxide::launch_bounds(kMaxRowThreads, 1)]]
 void cross_entropy_kernel(Slice<float> losses, Slice<const bf16> logits, Slice<const int> targets, Matrix matrix) {
-  const Row<Team, Lanes> row(logits, matrix, -math::kInfinity);
+  Row<Team, Lanes> row(logits, matrix, -math::kInfinity);
   const bool writes = Team::rank() == 0 && Team::row() < matrix.rows;
   const float chosen =
       writes ? row_of<Team, 1>(logits, {matrix.rows, matrix.length * Lanes})[targets[Team::row()]].x() : 0;

@@ -77,31 +77,34 @@ class Row {
  public:
   /// `padding` fills the part of a batch that lies past the row's end.
   [[oxide::device]] Row(Slice<const bf16> elements, Matrix matrix, float padding)
-      : matrix_(matrix),
-        vectors_(row_of<Team, Lanes>(elements, matrix)),
-        padding_(padding),
-        kept_(load(first_column())) {}
+      : matrix_(matrix), vectors_(row_of<Team, Lanes>(elements, matrix)), padding_(padding) {}
 
-  /// Calls `visit(values)` with each of this thread's batches.
+  /// The first pass: calls `visit(values)` with each of this thread's batches.
   template <class Visit>
-  [[oxide::device]] void for_each(Visit visit) const {
-    for_each_batch([&](unsigned /*first*/, const Batch& batch) {
+  [[oxide::device]] void read(Visit visit) {
+    const auto visit_batch = [&](unsigned /*first*/, const Batch& batch) {
       visit(convert<float>(__builtin_bit_cast(Packed<kBatch>, batch)));
-    });
+    };
+    // The kept batch comes last, so that there is never more than one in registers.
+    for_later_batches(visit_batch);
+    kept_ = load(first_column());
+    visit_batch(first_column(), kept_);
   }
 
-  /// Writes `function(column, values)` for each vector into the same row of `out`. `column` counts vectors.
+  /// The second pass: writes `function(column, values)` for each vector into the same row of `out`.
   template <class Function>
   [[oxide::device]] void transform(Slice<bf16> out, Function function) const {
     if (Team::row() >= matrix_.rows) return;
     const auto row = out.as_vectors<Lanes>().subslice(Team::row() * matrix_.length, matrix_.length);
-    for_each_batch([&](unsigned first, const Batch& batch) {
+    const auto write = [&](unsigned first, const Batch& batch) {
 #pragma unroll
       for (unsigned item = 0; item < kItems; ++item) {
         const unsigned column = first + item * Team::kAbreast;
         if (column < matrix_.length) row[column] = convert<bf16>(function(column, convert<float>(batch.items[item])));
       }
-    });
+    };
+    write(first_column(), kept_);
+    for_later_batches(write);
   }
 
  private:
@@ -126,9 +129,8 @@ class Row {
   }
 
   template <class Visit>
-  [[oxide::device]] void for_each_batch(Visit visit) const {
+  [[oxide::device]] void for_later_batches(Visit visit) const {
     const unsigned stride = kItems * Team::size();
-    visit(first_column(), kept_);
 #pragma nounroll
     for (unsigned first = first_column() + stride; first < matrix_.length; first += stride) visit(first, load(first));
   }
@@ -136,7 +138,7 @@ class Row {
   Matrix matrix_;
   Slice<const Packed<Lanes>> vectors_;
   float padding_;
-  Batch kept_;
+  Batch kept_{};
 };
 
 }  // namespace transformer

@@ -174,6 +174,16 @@ LOOP(asserting) {
   return 0;
 }
 
+/// The proof takes every local to live as long as the kernel.
+LOOP(dangling_local) {
+  const int* indices = nullptr;
+  {
+    const int local[2] = {n, n + 1};
+    indices = local;
+  }
+  return in[indices[t % 2]];
+}
+
 LOOP(undefined_indices) {
   int far = 40;
   float huge = 1e30f;
