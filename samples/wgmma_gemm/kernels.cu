@@ -21,7 +21,10 @@ void tiled_product(TmaDescriptor<const Half, kDepth, kRows> a, TmaDescriptor<con
   const unsigned across = (n + Columns - 1) / Columns;
   const unsigned tiles = (m + Band * kRows - 1) / (Band * kRows) * Band * across;
   const auto row_of = [=](unsigned tile) { return (tile / Band / across * Band + tile % Band) * kRows; };
-  const auto column_of = [=](unsigned tile) { return tile / Band % across * Columns; };
+  const auto column_of = [=](unsigned tile) {  // Each band starts at the side where the last one ended.
+    const unsigned place = tile / Band % across;
+    return (tile / Band / across % 2 == 0 ? place : across - 1 - place) * Columns;
+  };
 
   auto ring = Ring::init(storage);
   if (ring.is_producer()) {

@@ -15,16 +15,22 @@ foreach(hardware ampere hopper mma wgmma blackwell)
 endforeach()
 
 set(clang ${LLVM_TOOLS_BINARY_DIR}/clang++ -std=c++20 -fplugin=$<TARGET_FILE:oxide_plugin>
-          -I${PROJECT_SOURCE_DIR}/device-lib/include --cuda-path=${CUDAToolkit_BIN_DIR}/.. --cuda-gpu-arch=sm_100a
-          -Wno-unknown-cuda-version -fsyntax-only)
-foreach(file refusals misuse)
-  add_test(NAME device_${file} COMMAND ${clang} -nocudainc --cuda-device-only -Xclang -verify
-                                       -Xclang -verify-ignore-unexpected=note ${CMAKE_CURRENT_SOURCE_DIR}/${file}.cu)
-endforeach()
+          -I${PROJECT_SOURCE_DIR}/device-lib/include --cuda-path=${CUDAToolkit_BIN_DIR}/.. -Wno-unknown-cuda-version
+          -fsyntax-only)
+
+function(add_refusal_test file architecture)
+  add_test(NAME device_${file}
+           COMMAND ${clang} -nocudainc --cuda-device-only --cuda-gpu-arch=${architecture} -Xclang -verify
+                   -Xclang -verify-ignore-unexpected=note -ferror-limit=0 ${CMAKE_CURRENT_SOURCE_DIR}/${file}.cu)
+endfunction()
+add_refusal_test(refusals sm_100a)
+add_refusal_test(misuse sm_100a)
+add_refusal_test(hazards sm_90a)
+add_refusal_test(tensor_memory_hazards sm_100a)
 
 # Each header stands alone and is free of warnings in both passes, and the whole library stands beside CUDA's headers.
 file(GLOB headers ${PROJECT_SOURCE_DIR}/device-lib/include/oxide/device/*.hpp)
-add_test(NAME device_headers COMMAND ${clang} -nocudainc -Wall -Wextra -Werror -Wno-pragma-once-outside-header
+add_test(NAME device_headers COMMAND ${clang} --cuda-gpu-arch=sm_75 -nocudainc -Wall -Wextra -Werror -Wno-pragma-once-outside-header
                                      -Wno-unused-const-variable -x cuda ${headers})
-add_test(NAME device_beside_cuda COMMAND ${clang} -Wall -Wextra -Werror -Wno-pragma-once-outside-header
+add_test(NAME device_beside_cuda COMMAND ${clang} --cuda-gpu-arch=sm_75 -Wall -Wextra -Werror -Wno-pragma-once-outside-header
                                          -x cuda ${PROJECT_SOURCE_DIR}/device-lib/include/oxide/device.hpp)

@@ -105,7 +105,7 @@ Constant<int> shift;
 
 [[oxide::kernel]]
 void read_constants(DisjointSlice<float> out) {
-  if (auto slot = out.get_mut_indexed()) *slot = coefficients[slot.index()] + (shift.get() + *shift) / 2;
+  if (auto slot = out.get_mut_indexed()) *slot = coefficients[slot.index()] + 0.5F * (shift.get() + *shift);
 }
 
 [[oxide::kernel]]

@@ -107,8 +107,7 @@ TEST_CASE_METHOD(Core, "vectors move whole, and their alignment is in the contra
   CHECK(whole.to_host(stream) == table<float>(18, [](int i) { return i < 16 ? i : 0; }));
   CHECK(by_index.to_host(stream) == whole.to_host(stream));
   CHECK(skew.to_host(stream) == std::vector{0, 3, 2, 1, 0});
-  // TMP  CHECK_THROWS_AS(module.copy_vectors(stream, kOneWarp, in.view(1, 16), whole, by_index, skew),
-  // oxide::LaunchError);
+  CHECK_THROWS_AS(module.copy_vectors(stream, kOneWarp, in.view(1, 16), whole, by_index, skew), oxide::LaunchError);
 }
 
 TEST_CASE_METHOD(Core, "cache hints change no value, at any width") {
