@@ -31,7 +31,10 @@ void Clock::learn(std::uint64_t agent, Time time) {
 }
 
 void Clock::join(const Clock& other) {
-  if (root_ != other.root_) root_ = merge(root_, other.root_);
+  if (other.root_ != root_ && other.root_ != absorbed_) {
+    root_ = other.absorbed_ == root_ ? other.root_ : merge(root_, other.root_);
+    absorbed_ = other.root_;
+  }
   if (!other.deferred_ || other.deferred_ == deferred_) return;
   History* history = other.deferred_->history;
   deferred_ =

@@ -48,6 +48,8 @@ class Clock {
   static const Tree& resolve(DeferredJoin& join);
 
   Tree root_;
+  /// The tree last joined in. The threads at a barrier mostly bring one clock, and this spares all but one a merge.
+  Tree absorbed_;
   DeferredJoin* deferred_ = nullptr;
 };
 
