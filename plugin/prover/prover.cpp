@@ -28,13 +28,15 @@ class Strategy {
 
   Result run() {
     allow(kProofWork);
-    Attempt model = attempt_proof(kernel_, {}, resources_, Thoroughness::AllDoubts);
+    Attempt model =
+        attempt_proof(kernel_, {.conditions = kernel_.is_plain() ? std::vector<std::string>{} : divisor_signs(kernel_)},
+                      resources_, Thoroughness::AllDoubts);
     if (is_unsatisfiable(*model))
       return {{{FindingKind::Unsatisfiable, false, nullptr,
                 "no launch of kernel '" + name() + "' meets all of its oxide::expects"}},
               declared()};
     if (!model->doubts.empty()) {
-      Attempt inferred = infer_conditions(*model, {});
+      Attempt inferred = infer_conditions(*model);
       if (!inferred) return {explain(*model), declared()};
       model = std::move(inferred);
     }
@@ -69,7 +71,7 @@ class Strategy {
   }
 
   /// Sizes are not negative, and a kernel that never asks for its block's index is meant for one block.
-  Attempt infer_conditions(Model& failed, Hypotheses hypotheses) {
+  Attempt infer_conditions(Model& failed) {
     if (any_of(failed.doubts,
                [](const Doubt& doubt) { return doubt.kind == FindingKind::Unproven && doubt.query.facts.empty(); }))
       return nullptr;
@@ -77,10 +79,13 @@ class Strategy {
     std::vector<std::string> guesses = sign_conditions(failed);
     if (!kernel_.is_plain() && !kernel_.read.grid[0]) guesses.push_back(single_block());
     if (guesses.empty()) return nullptr;
+    Hypotheses hypotheses = failed.hypotheses;
+    hypotheses.wrapping.clear();
     append_range(hypotheses.conditions, guesses);
     Attempt proof = try_proof(hypotheses);
     for (const std::string& guess : guesses) {
-      if (!proof || hypotheses.conditions.size() == 1) break;
+      if (!proof || hypotheses.conditions.size() == failed.hypotheses.conditions.size() + 1 || kernel_.is_plain())
+        break;
       Hypotheses fewer = hypotheses;
       std::erase(fewer.conditions, guess);
       if (Attempt leaner = try_proof(fewer)) std::tie(proof, hypotheses) = std::pair(std::move(leaner), fewer);
@@ -223,7 +228,8 @@ class Strategy {
 
   Attempt find_block_shape(Model& failed) {
     allow(kStageWork);
-    Hypotheses hypotheses{.conditions = sign_conditions(failed)};
+    Hypotheses hypotheses{.conditions = failed.hypotheses.conditions};
+    append_range(hypotheses.conditions, sign_conditions(failed));
     if (!kernel_.is_plain() && !kernel_.read.grid[0]) hypotheses.conditions.push_back(single_block());
     for (const manifest::Extents& shape : block_shapes(failed)) {
       hypotheses.block = shape;
@@ -237,7 +243,7 @@ class Strategy {
 
   Attempt find_conditions(Model& failed) {
     allow(kStageWork);
-    Hypotheses hypotheses;
+    Hypotheses hypotheses{.conditions = failed.hypotheses.conditions};
     Attempt latest;
     for (unsigned added = 0; added < kMaxAddedConditions; ++added) {
       Model& model = latest ? *latest : failed;
@@ -247,7 +253,7 @@ class Strategy {
       hypotheses.conditions.push_back(*condition);
       latest = try_proof(hypotheses, Thoroughness::AllDoubts);
       if (!latest || is_contradictory(*latest)) break;
-      if (Attempt proof = latest->doubts.empty() ? std::move(latest) : infer_conditions(*latest, hypotheses))
+      if (Attempt proof = latest->doubts.empty() ? std::move(latest) : infer_conditions(*latest))
         return drop_needless_clauses(std::move(proof));
     }
     return nullptr;

@@ -21,6 +21,26 @@ std::vector<AtomId> inputs_of(const Model& model, const Doubt& doubt) {
 
 }  // namespace
 
+std::vector<std::string> divisor_signs(const Kernel& kernel) {
+  SmallVector<const Value*> factors;
+  for (const Value* value : kernel.placing_writes) {
+    const auto* division = dyn_cast<BinaryOperator>(value);
+    if (division && division->isIntDivRem()) factors.push_back(division->getOperand(1));
+  }
+  std::set<std::uint32_t> offsets;
+  while (!factors.empty()) {
+    const Value* factor = factors.pop_back_val();
+    if (const auto* argument = dyn_cast<Argument>(factor))
+      offsets.insert(kernel.task.kernel.params[argument->getArgNo()].offset);
+    if (isa<MulOperator, SExtInst>(factor)) append_range(factors, cast<User>(factor)->operand_values());
+  }
+  std::vector<std::string> conditions;
+  for (const manifest::Scalar& scalar : kernel.task.kernel.scalars) {
+    if (scalar.is_signed && offsets.contains(scalar.offset)) conditions.push_back(scalar.name + " >= 0");
+  }
+  return conditions;
+}
+
 std::vector<std::string> sign_conditions(Model& model) {
   std::vector<std::string> conditions;
   for (const Doubt& doubt : model.doubts) {
@@ -60,7 +80,13 @@ std::vector<manifest::Extents> block_shapes(const Model& model) {
          {std::pair{32, 32}, {16, 16}, {32, 16}, {32, 8}, {32, 4}, {8, 8}, {16, 8}, {16, 4}, {64, 4}})
       add(x, y);
   }
+  // Cooperative groups read every dimension on behalf of plain kernels that use only one.
+  if (kernel.read.block[1] && !kernel.is_plain()) return shapes;
+  const size_t planes = kernel.read.block[2] ? (bounds && !shapes.empty() ? 1 : 0) : shapes.size();
+  std::vector<manifest::Extents> later(shapes.begin() + planes, shapes.end());
+  shapes.resize(planes);
   for (const unsigned x : {256, 128, 512, 1024, 64, 32}) add(x, 1);
+  for (const manifest::Extents& shape : later) add(shape[0], shape[1]);
   return shapes;
 }
 

@@ -5,6 +5,9 @@
 
 namespace oxide::prover {
 
+/// That the signed arguments by which the address of a store is divided are not negative.
+std::vector<std::string> divisor_signs(const Kernel& kernel);
+
 /// That the signed arguments which the doubts involve are not negative.
 std::vector<std::string> sign_conditions(Model& model);
 

@@ -9,6 +9,7 @@
 namespace oxide::prover {
 namespace {
 
+constexpr std::uint64_t kReserve = 4'000'000;
 constexpr int kQuickSteps = 40;
 constexpr int kFullSteps = 500;
 /// What building a linear program or simplifying a system costs for each fact, in steps of the simplex.
@@ -32,7 +33,7 @@ class Search {
 
   bool refutes(System system) {
     bool has_bounded_quotients = false;
-    while (steps_left_ > 0) {
+    while (steps_left_ > 0 && resources_.work < resources_.limit + kReserve) {
       resources_.work += kWorkPerFact * query_.facts.size();
       if (!system.simplify() || is_infeasible(system)) return true;
       if (effort_ == Effort::Glance) return false;
@@ -205,7 +206,10 @@ bool Solver::refutes(const Query& query, Effort effort) {
   for (const auto& [key, answer] : llvm::make_range(answers_.equal_range(hash))) {
     if ((answer.refuted || answer.effort >= effort) && answer.facts == query.facts) return answer.refuted;
   }
-  if (resources_.work > resources_.limit) throw TooComplex("its proof takes more steps than the solver is allowed");
+  // What is asked quickly is asked in hope, and must leave something for the questions that decide the proof.
+  if (effort != Effort::Full && resources_.work > resources_.limit) return false;
+  if (resources_.work > resources_.limit + kReserve)
+    throw TooComplex("its proof takes more steps than the solver is allowed");
   bool refuted = false;
   try {
     System system(terms_);

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <utility>
+
 namespace oxide::prover {
 namespace {
 
@@ -67,6 +69,7 @@ void System::add(const Formula& fact) {
 void System::add_equation(const Polynomial& zero) {
   const AtomId newest = zero.terms().front().monomial.newest();
   const AtomKind kind = (*terms_)[newest].kind;
+  if (kind == AtomKind::Induction) return loop_equations_.push_back(zero);
   const bool divides = kind == AtomKind::Remainder &&
                        (zero.contains(terms_->partner(newest)) || zero.contains(original(terms_->partner(newest))));
   const bool of_input_only =
@@ -75,7 +78,6 @@ void System::add_equation(const Polynomial& zero) {
       });
   const Polynomial reduced = reduce(zero);
   const bool solved = try_solve(reduced, [&](AtomId atom) {
-    if (kind == AtomKind::Induction) return atom == newest;
     return divides && atom < original(terms_->partner(newest)) && zero.contains(atom) &&
            (of_input_only || (*terms_)[atom].kind != AtomKind::Input);
   });
@@ -277,8 +279,18 @@ void System::settle_cases() {
   }
 }
 
+/// After the divisions, which have first call on a loop variable that they divide.
+void System::solve_loop_equations() {
+  for (const Polynomial& zero : std::exchange(loop_equations_, {})) {
+    const Polynomial reduced = reduce(zero);
+    if (!try_solve(reduced, [&](AtomId atom) { return atom == zero.terms().front().monomial.newest(); }))
+      equations_.push_back(reduced);
+  }
+}
+
 bool System::simplify() {
   for (unsigned round = 0; round < kMaxRounds && changed_ && !contradicted_; ++round) {
+    solve_loop_equations();
     tidy_equations();
     changed_ = false;
     subtract_twin_equations();

@@ -36,6 +36,7 @@ class System {
   bool propagate(const Polynomial& non_negative);
   void propagate_ranges();
   void tidy_inequalities();
+  void solve_loop_equations();
   void tidy_equations();
   void subtract_twin_equations();
   void settle_cases();
@@ -46,6 +47,7 @@ class System {
   const Terms* terms_;
   std::vector<Polynomial> inequalities_;
   std::vector<Polynomial> equations_;
+  std::vector<Polynomial> loop_equations_;
   std::vector<Formula> open_;
   std::vector<std::pair<AtomId, Polynomial>> solved_;
   std::map<Monomial, Interval> ranges_;

@@ -85,6 +85,10 @@ bool Assumptions::add(Site site, const std::vector<Formula>& conditions, const s
   for (Assumption& assumption : added) {
     const auto same = llvm::find_if(made_, [&](const Assumption& made) { return made.formula == assumption.formula; });
     if (same == made_.end()) {
+      // A sign is worth knowing everywhere.
+      const Formula& fact = assumption.formula;
+      if (fact.kind() == Formula::Kind::NonNegative && fact.atoms().size() == 1 && fact.polynomial().constant() <= 0)
+        facts_.add_everywhere(fact);
       made_.push_back(std::move(assumption));
     } else {
       same->is_tentative &= assumption.is_tentative;
@@ -100,7 +104,7 @@ Formula Assumptions::condition_for(Site site, const Polynomial& value, Int limit
 
 bool Assumptions::bound(Site site, const Polynomial& value, Int limit, const std::string& reason, bool is_tentative) {
   const Formula condition = condition_for(site, value, limit);
-  const bool is_plausible = llvm::any_of(std::array{std::pair{8, 4}, std::pair{1024, 1}}, [&](const auto& size) {
+  const bool is_plausible = llvm::any_of(std::array{std::pair{8, 4}, std::pair{1024, 1024}}, [&](const auto& size) {
     return holds_at_size(condition, size.first, size.second) == true;
   });
   return is_plausible && add(site, condition.conjuncts(), reason, is_tentative);
@@ -132,8 +136,7 @@ bool Assumptions::bound_closely(Site site, const Polynomial& value, Int limit, c
 
 bool Assumptions::require(Site site, const Formula& condition, const std::string& reason, bool is_tentative) {
   if (!can_spell(terms_, condition.atoms()) || !add(site, {condition}, reason, is_tentative)) return false;
-  if (const Formula fact = is_skipped(site) || condition; !llvm::is_contained(facts_.everywhere(), fact))
-    facts_.add_everywhere(fact);
+  facts_.add_everywhere(is_skipped(site) || condition);
   return true;
 }
 

@@ -154,7 +154,14 @@ class Maximiser {
 
 std::vector<UpperBound> upper_bounds(const Polynomial& value, Site site, Terms& terms, Facts& facts,
                                      size_t most_results) {
-  return Maximiser(site, terms, facts, most_results).maximise(value, facts.relevant(site, value.atoms(), false));
+  // A passed check bounds an index by its slice's length, which may be far more than the kernel's own guards allow.
+  std::vector<Formula> known = facts.relevant(site, value.atoms(), false);
+  std::vector<Formula> guards = known;
+  std::erase_if(guards, [&](const Formula& fact) { return Facts::is_from_check(site, fact); });
+  std::vector<UpperBound> bounds = Maximiser(site, terms, facts, most_results).maximise(value, guards);
+  return bounds.empty() && guards.size() < known.size()
+             ? Maximiser(site, terms, facts, most_results).maximise(value, known)
+             : bounds;
 }
 
 }  // namespace oxide::prover

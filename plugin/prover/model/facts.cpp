@@ -20,7 +20,10 @@ const Fact* Facts::extend(const Fact* older, const Formula& formula, Fact::Kind 
   return older;
 }
 
-void Facts::add_everywhere(const Formula& formula) { llvm::append_range(everywhere_, formula.conjuncts()); }
+void Facts::add_everywhere(const Formula& formula) {
+  llvm::copy_if(formula.conjuncts(), std::back_inserter(everywhere_),
+                [&](const Formula& fact) { return !llvm::is_contained(everywhere_, fact); });
+}
 
 std::vector<Formula> Facts::relevant(Site site, llvm::ArrayRef<AtomId> atoms, bool all_branches) const {
   std::vector<Fact> known;
@@ -66,6 +69,18 @@ std::vector<Formula> Facts::relevant(Site site, llvm::ArrayRef<AtomId> atoms, bo
     if (taken[i] && !llvm::is_contained(facts, known[i].formula)) facts.push_back(known[i].formula);
   }
   return facts;
+}
+
+bool Facts::is_from_check(Site site, const Formula& formula) {
+  bool is_checked = false;
+  size_t tried = 0;
+  for (const Fact* fact = site.facts; fact && tried < kNearestChecks + kNearestConditions;
+       fact = fact->older, ++tried) {
+    if (fact->formula != formula) continue;
+    if (fact->kind != Fact::Kind::Check) return false;
+    is_checked = true;
+  }
+  return is_checked;
 }
 
 void Facts::add_definitions(std::vector<Formula>& facts) const {

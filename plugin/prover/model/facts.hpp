@@ -46,6 +46,8 @@ class Facts {
   /// The facts at a site that may bear on these atoms, newest first. With `all_branches`, also those that only say
   /// whether the site is reached.
   std::vector<Formula> relevant(Site site, llvm::ArrayRef<AtomId> atoms, bool all_branches) const;
+  /// Whether one of the relevant facts is known only because a check has passed.
+  static bool is_from_check(Site site, const Formula& formula);
   /// Appends the definitions of all the atoms that the facts mention.
   void add_definitions(std::vector<Formula>& facts) const;
 

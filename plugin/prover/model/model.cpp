@@ -312,25 +312,42 @@ void Model::read_unknown_call(const CallBase& call) {
   }
 }
 
+/// Clang packs the arguments of `printf` into a local, with one store for each just before the call.
 void Model::read_printf(const CallBase& call) {
   StringRef format;
   if (!getConstantStringInfo(call.getArgOperand(0), format))
     return doubt(call, "this format is safe", "it is not a constant string");
-  if (!Regex("%[-+ #0-9.*]*s").match(format)) return;
-  const Value* arguments = getUnderlyingObject(call.getArgOperand(1));
-  for (const Instruction& earlier : *call.getParent()) {
-    const auto* store = dyn_cast<StoreInst>(&earlier);
-    if (!store || getUnderlyingObject(store->getPointerOperand()) != arguments ||
-        !store->getValueOperand()->getType()->isPointerTy())
-      continue;
-    const auto is_text = [&](const Target& target) {
-      const Object& object = kernel.objects[target.object];
-      StringRef text;
-      return object.kind == Object::Kind::Global && target.offset.is_zero() &&
-             getConstantStringInfo(object.value, text, false) && text.contains('\0');
-    };
-    if (!all_of(values.pointer(*store->getValueOperand()), is_text))
-      doubt(call, "the text that '%s' prints ends within its object", "pass a string literal");
+  const auto* packed = dyn_cast<AllocaInst>(call.getArgOperand(1));
+  SmallVector<const Value*> arguments;
+  for (const Instruction* earlier = call.getPrevNode();
+       packed && earlier && !is_contained(earlier->operand_values(), call.getCalledOperand());
+       earlier = earlier->getPrevNode()) {
+    if (isa<StoreInst>(earlier) && getUnderlyingObject(earlier->getOperand(1)) == packed)
+      arguments.push_back(earlier->getOperand(0));
+  }
+  const auto is_text = [&](const Target& target) {
+    const Object& object = kernel.objects[target.object];
+    StringRef text;
+    return object.kind == Object::Kind::Global && target.offset.is_zero() &&
+           getConstantStringInfo(object.value, text, false) && text.contains('\0');
+  };
+  const auto* layout = packed ? dyn_cast<StructType>(packed->getAllocatedType()) : nullptr;
+  bool is_aligned = layout && layout->hasName() && layout->getName().starts_with("printf_args");
+  while (format.contains('%')) {
+    const StringRef conversion = format.split('%').second;
+    const size_t letter = conversion.find_first_not_of("-+ #0123456789.hlzjt");
+    format = conversion.substr(letter).substr(1);
+    if (letter == StringRef::npos || conversion[letter] == '%') continue;
+    const Value* argument = arguments.empty() ? nullptr : arguments.pop_back_val();
+    if (!argument) return doubt(call, "each conversion of this format has an argument", "");
+    if (conversion[letter] == 's' &&
+        (!is_aligned || !argument->getType()->isPointerTy() || !all_of(values.pointer(*argument), is_text))) {
+      return doubt(call, "the text that '%s' prints ends within its object", "pass a string literal");
+    }
+    // An argument of the wrong width shifts all that follow.
+    const bool is_wide = StringRef("aAeEfFgGps").contains(conversion[letter]) ||
+                         conversion.take_front(letter).find_first_of("lzjt") != StringRef::npos;
+    is_aligned &= conversion[letter] != '*' && is_wide == (kernel.layout().getTypeStoreSize(argument->getType()) == 8);
   }
 }
 

@@ -10,8 +10,23 @@ namespace {
 
 using namespace llvm;
 
+constexpr unsigned kGlobalSpace = 1;
 constexpr unsigned kSharedSpace = 3;
 constexpr size_t kMaxTargets = 8;
+
+/// Taken into an address space that its object is not in, a pointer leads somewhere else.
+Pointer in_space(Pointer targets, unsigned space, const Objects& objects) {
+  for (Target& target : targets) {
+    const Object& object = objects[target.object];
+    const auto* global = dyn_cast_or_null<GlobalValue>(object.value);
+    const unsigned home = object.kind == Object::Kind::Guarded ? kSharedSpace
+                          : global                             ? global->getAddressSpace()
+                          : object.region                      ? kGlobalSpace
+                                                               : 0;
+    if (space != 0 && (space != home || target.owner)) target = {target.when};
+  }
+  return targets;
+}
 
 }  // namespace
 
@@ -40,8 +55,11 @@ Pointer Values::compute_pointer(const Value& value) {
     return {Target{.object = kernel_.objects.region_at(offset)}};
   }
   if (const auto* indexed = dyn_cast<GEPOperator>(&value)) return element(*indexed);
-  if (const auto* cast = dyn_cast<AddrSpaceCastOperator>(&value)) return pointer(*cast->getPointerOperand());
-  if (Operator::getOpcode(&value) == Instruction::IntToPtr) return from_integer(*cast<User>(value).getOperand(0));
+  if (const auto* cast = dyn_cast<AddrSpaceCastOperator>(&value))
+    return in_space(pointer(*cast->getPointerOperand()), cast->getDestAddressSpace(), kernel_.objects);
+  if (Operator::getOpcode(&value) == Instruction::IntToPtr)
+    return in_space(from_integer(*cast<User>(value).getOperand(0)), value.getType()->getPointerAddressSpace(),
+                    kernel_.objects);
   if (const auto* read = dyn_cast<LoadInst>(&value)) {
     const auto offset = parameter_offset(*read->getPointerOperand());
     return {Target{.object = offset ? kernel_.objects.region_at(*offset) : Objects::kUnknown}};

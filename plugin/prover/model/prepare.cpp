@@ -81,6 +81,17 @@ void probe_subscript(GetElementPtrInst& element, Dialect dialect) {
                source_name(*named));
 }
 
+void probe_lane(Instruction& access) {
+  Value* index = access.getOperand(access.getNumOperands() - 1);
+  const unsigned lanes = cast<FixedVectorType>(access.getOperand(0)->getType())->getNumElements();
+  const auto* constant = dyn_cast<ConstantInt>(index);
+  if ((constant && constant->getValue().ult(lanes)) || access.getMetadata(kProbed)) return;
+  access.setMetadata(kProbed, MDNode::get(access.getContext(), {}));
+  ir::Replacer build(access);
+  insert_probe(build, Probe::Subscript, {build.CreateSExtOrTrunc(index, build.getInt64Ty()), build.getInt64(lanes)},
+               "the vector");
+}
+
 /// Splitting a local into registers would delete an access that lies outside it.
 void pin_if_outside(Instruction& access) {
   const DataLayout& layout = access.getDataLayout();
@@ -99,6 +110,7 @@ void probe_arrays(Function& function, Dialect dialect) {
   for (Instruction& instruction : instructions(function)) {
     if (auto* element = dyn_cast<GetElementPtrInst>(&instruction)) probe_subscript(*element, dialect);
     if (isa<LoadInst, StoreInst>(instruction)) pin_if_outside(instruction);
+    if (isa<InsertElementInst, ExtractElementInst>(instruction)) probe_lane(instruction);
   }
 }
 
