@@ -19,8 +19,8 @@ using namespace oxide;
 }
 
 #define TRUSTED_THEN_NOT(first, second)       \
-  [[oxide::unsafe("only this")]] first[0] = 1; \
-  second[0] = 2
+  [[oxide::unsafe("only this")]] (first)[0] = 1; \
+  (second)[0] = 2
 [[oxide::kernel]] void in_one_macro(Slice<float> trusted, Slice<float> checked) {
   TRUSTED_THEN_NOT(trusted, checked);  // expected-error {{data race on 'checked'}}
 }
@@ -53,5 +53,5 @@ using namespace oxide;
 }
 
 [[oxide::kernel]] void unsatisfiable(int n) {
-  expects(n > 4 && n < 3);  // expected-error {{[oxide-attribute]}}
+  expects(2 * n == 1);  // expected-error {{[oxide-attribute]}}
 }

@@ -33,6 +33,7 @@ union Pun {
 struct Counted {
   [[oxide::device]] Counted(const Counted&) {}
 };
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
 [[oxide::kernel]] void copied(Counted value) {}  // expected-error {{not trivially copyable}}
 
 struct Huge {

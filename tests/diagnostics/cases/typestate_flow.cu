@@ -1,4 +1,5 @@
 // The rule on the user's own types: branches, loops, early returns, references, helpers and templates.
+// NOLINTBEGIN(performance-move-const-arg, bugprone-use-after-move): moves are what is tested.
 #include <oxide/device.hpp>
 #include <utility>
 
@@ -312,3 +313,4 @@ struct Closer {
   auto [ticket, number] = std::pair<Ticket, int>(buy(), 2);
   ticket.punch();
 }
+// NOLINTEND(performance-move-const-arg, bugprone-use-after-move)
