@@ -62,10 +62,11 @@ template <class Team, unsigned Lanes>
 void cross_entropy_kernel(Slice<float> losses, Slice<const bf16> logits, Slice<const int> targets, Matrix matrix) {
   Row<Team, Lanes> row(logits, matrix, -math::kInfinity);
   const bool writes = Team::rank() == 0 && Team::row() < matrix.rows;
-  const float chosen =
-      writes ? row_of<Team, 1>(logits, {matrix.rows, matrix.length * Lanes})[targets[Team::row()]].x() : 0;
+  const int target = writes ? targets[Team::row()] : 0;
   const Exponentials all = exponentials_of(row);
-  if (writes) losses[Team::row()] = math::log(all.sum) + all.largest - chosen;
+  if (!writes) return;
+  const float chosen = row_of<Team, 1>(logits, {matrix.rows, matrix.length * Lanes})[target].x();
+  losses[Team::row()] = math::log(all.sum) + all.largest - chosen;
 }
 
 /// The rows are as long as `weight`.
