@@ -20,7 +20,7 @@ constexpr std::pair<StringRef, Intrinsic::ID> kIntegerFunctions[] = {
 Value* scoped_atomic(Replacer& build, CallBase& call, StringRef name) {
   using Rmw = AtomicRMWInst;
   const SyncScope::ID scope =
-      name.contains(".cta") ? call.getContext().getOrInsertSyncScopeID("block") : SyncScope::System;
+      name.contains(".cta") ? call.getContext().getOrInsertSyncScopeID("block") : SyncScope::ID{SyncScope::System};
   Value* pointer = call.getArgOperand(0);
   Value* value = call.getArgOperand(1);
   if (name.starts_with("cas.")) {
