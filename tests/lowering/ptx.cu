@@ -85,8 +85,8 @@ extern "C" [[oxide::kernel]] void arrays_in_registers(Slice<const float> in, Dis
     }
   }
   float product = 1;
-  for (int y = 0; y < 8; ++y) {
-    for (int x = 0; x < 8; ++x) product *= sums[y][x];
+  for (const auto& row : sums) {
+    for (const float sum : row) product *= sum;
   }
   if (auto slot = out.get_mut_indexed()) *slot = product;
 }

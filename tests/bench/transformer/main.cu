@@ -49,6 +49,7 @@ std::deque<double> pytorch_seconds(const char* script) {
   setenv("OXIDE_PEER_SCRIPT", script, 1);
   std::string command = "python3 \"$OXIDE_PEER_SCRIPT\"";
   for (const auto& [rows, columns] : kMatrices) command += " " + std::to_string(rows) + " " + std::to_string(columns);
+  // NOLINTNEXTLINE(bugprone-command-processor): the path reaches the shell only as a variable.
   const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(command.c_str(), "r"), pclose);
   std::deque<double> seconds;
   for (char line[64]; output && std::fgets(line, sizeof line, output.get());) seconds.push_back(std::stod(line));
