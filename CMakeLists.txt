@@ -15,6 +15,8 @@ elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   add_compile_options(-O2)
 endif()
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# In a unity build, g++ takes each source file for a header.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 
 include(scripts/cmake/Dependencies.cmake)
 include(scripts/cmake/BuildTree.cmake)
