@@ -6,7 +6,8 @@ target_link_libraries(oxide_frontend PUBLIC oxide_manifest oxide_clang)
 # Objects rather than an archive: the attributes register themselves, and nothing refers to them.
 add_library(oxide_parts INTERFACE)
 foreach(part IN ITEMS oxide_attributes oxide_rules oxide_ir oxide_prover oxide_lowering oxide_frontend)
-  target_link_libraries(oxide_parts INTERFACE ${part} $<TARGET_OBJECTS:${part}>)
+  # CMake counts a precompiled header among the objects.
+  target_link_libraries(oxide_parts INTERFACE ${part} "$<FILTER:$<TARGET_OBJECTS:${part}>,INCLUDE,[.]o$>")
 endforeach()
 
 add_library(oxide_plugin MODULE plugin.cpp)
