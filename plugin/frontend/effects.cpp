@@ -49,7 +49,7 @@ bool exchanges_in_warp(Op op) { return op >= Op::Shuffle && op <= Op::ActiveMask
 bool is_collective(const llvm::Instruction& instruction) {
   const auto* call = dyn_cast<llvm::CallBase>(&instruction);
   const Op op = call ? ir::classify(*call).op : Op::Pure;
-  return (op >= Op::BlockBarrier && op <= Op::ActiveMask) || op == Op::Converged;
+  return ir::is_collective(op) || op == Op::ActiveMask;
 }
 
 struct Promise {

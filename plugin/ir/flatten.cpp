@@ -1,5 +1,6 @@
 #include "ir/flatten.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
@@ -24,13 +25,16 @@ namespace {
 using namespace llvm;
 
 constexpr const char* kTrusted = "oxide.trusted";
+constexpr const char* kRecursive = "oxide.recursive";
 
 /// A call through a function pointer becomes direct only once locals are in registers, which takes another round.
 constexpr unsigned kMaxRounds = 16;
+constexpr unsigned kMaxUnwoundSize = 10'000;
 
 Function* inlinable_callee(const CallBase& call) {
   Function* callee = call.getCalledFunction();
-  return callee && !callee->isDeclaration() && !is_primitive(*callee) ? callee : nullptr;
+  return callee && !callee->isDeclaration() && !is_primitive(*callee) && !call.getMetadata(kRecursive) ? callee
+                                                                                                       : nullptr;
 }
 
 /// InlineFunction does not say what it copied, so the copies come from a callee that is itself marked.
@@ -39,6 +43,21 @@ Function* trusted_copy(Function& callee) {
   Function* copy = CloneFunction(&callee, map);
   for (Instruction& instruction : instructions(*copy)) mark_trusted(instruction);
   return copy;
+}
+
+/// Whether a barrier or a warp operation may lie behind a call, which no `unsafe` region can vouch for.
+bool may_wait(const Function& callee) {
+  SmallSetVector<const Function*, 8> reached;
+  reached.insert(&callee);
+  for (size_t i = 0; i < reached.size(); ++i) {
+    for (const Instruction& instruction : instructions(*reached[i])) {
+      const auto* call = dyn_cast<CallBase>(&instruction);
+      if (!call) continue;
+      if (!call->getCalledFunction() || is_collective(classify(*call).op)) return true;
+      reached.insert(call->getCalledFunction());
+    }
+  }
+  return false;
 }
 
 class Inliner {
@@ -51,7 +70,7 @@ class Inliner {
 
   bool has_work() const { return !work_.empty(); }
 
-  std::optional<FlattenFailure> run() {
+  std::optional<FlattenFailure> run(bool may_unwind) {
     // Last call first: inlining splits the block, and then moves only a short tail.
     while (!work_.empty()) {
       const auto [call, frame] = work_.pop_back_val();
@@ -60,7 +79,13 @@ class Inliner {
       const auto failure = [where = call->getDebugLoc().get(), callee](const std::string& reason) {
         return FlattenFailure{where, "the call to '" + demangle(callee->getName()) + "' " + reason};
       };
-      if (is_active(callee, frame)) return failure("is recursive");
+      if (is_active(callee, frame)) {
+        // Constant arguments may end the recursion, once they have been folded.
+        if (may_unwind && size_ < kMaxUnwoundSize) continue;
+        if (!is_trusted(*call) || may_wait(*callee)) return failure("is recursive");
+        call->setMetadata(kRecursive, MDNode::get(call->getContext(), {}));
+        continue;
+      }
       size_ += callee->getInstructionCount();
       if (size_ > kMaxInstructions) {
         return failure("takes the kernel past " + std::to_string(kMaxInstructions) + " instructions");
@@ -154,7 +179,7 @@ std::optional<FlattenFailure> flatten(Function& kernel, const FlattenHooks& hook
   for (unsigned round = 0; round < kMaxRounds; ++round) {
     Inliner inliner(kernel);
     if (round > 0 && !inliner.has_work()) return std::nullopt;
-    if (auto failure = inliner.run()) return failure;
+    if (auto failure = inliner.run(round + 2 < kMaxRounds)) return failure;
     EliminateUnreachableBlocks(kernel);
     if (hooks.before_promoting_scalars) hooks.before_promoting_scalars(kernel);
     promote_scalars(kernel);

@@ -28,8 +28,8 @@ struct FlattenHooks {
 };
 
 /// Inlines every call that has a body, other than primitives, and promotes locals to registers. It changes no other
-/// function, and removes no access to memory that threads may share. Fails on recursion or past `kMaxInstructions`,
-/// and leaves a valid function either way.
+/// function, and removes no access to memory that threads may share. Fails on recursion outside `unsafe` or past
+/// `kMaxInstructions`, and leaves a valid function either way.
 std::optional<FlattenFailure> flatten(llvm::Function& kernel, const FlattenHooks& hooks = {});
 
 /// Moves structs and arrays with constant indices into registers.

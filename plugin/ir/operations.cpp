@@ -87,6 +87,7 @@ constexpr Row kNvvmIntrinsics[] = {
     {"match.all.sync", {.op = Op::Match, .variant = Variant::All}},
     {"redux.sync.", {Op::WarpReduce}},
     {"activemask", {Op::ActiveMask}},
+    {"mapa", {Op::MapSharedRank}},
     {"cp.async.ca.shared.global.4", {.op = Op::CopyAsync, .bytes = 4}},
     {"cp.async.ca.shared.global.8", {.op = Op::CopyAsync, .bytes = 8}},
     {"cp.async.ca.shared.global.16", {.op = Op::CopyAsync, .bytes = 16}},

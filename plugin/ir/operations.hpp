@@ -130,6 +130,9 @@ std::string describe(const llvm::CallBase& call);
 /// Whether the table knows this function of `oxide::primitive`, so that it must stay a call until lowering.
 bool is_primitive(const llvm::Function& function);
 
+/// Barriers and warp operations.
+constexpr bool is_collective(Op op) { return (op >= Op::BlockBarrier && op <= Op::WarpReduce) || op == Op::Converged; }
+
 /// Whether the operation only informs the prover, and leaves no code.
 bool is_marker(Op op);
 

@@ -174,6 +174,10 @@ Finding describe_doubt(const Kernel& kernel, const Doubt& doubt) {
   Finding finding{.where = place(doubt.at),
                   .message = "cannot prove that " + doubt.claim + ", in kernel '" + kernel.task.kernel.name + "'",
                   .notes = doubt.notes};
+  if (doubt.is_evident) {
+    finding = {doubt.kind, !kernel.is_plain(), finding.where,
+               doubt.claim + " in kernel '" + kernel.task.kernel.name + "'"};
+  }
   if (!doubt.missing.empty()) finding.notes.push_back({finding.where, doubt.missing});
   return finding;
 }

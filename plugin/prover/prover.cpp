@@ -60,14 +60,18 @@ class Strategy {
     return model.solver.refutes(query, Effort::Full);
   }
 
-  /// An attempt that may run out of resources. Null if it does, and unless it is a proof or doubts are `wanted`.
-  Attempt try_proof(const Hypotheses& hypotheses, Thoroughness wanted = Thoroughness::FirstDoubt) {
+  /// Null if it runs out of resources.
+  Attempt try_attempt(const Hypotheses& hypotheses, Thoroughness thoroughness) {
     try {
-      Attempt model = attempt_proof(kernel_, hypotheses, resources_, wanted);
-      return model->doubts.empty() || wanted == Thoroughness::AllDoubts ? std::move(model) : nullptr;
+      return attempt_proof(kernel_, hypotheses, resources_, thoroughness);
     } catch (const TooComplex&) {
       return nullptr;
     }
+  }
+
+  Attempt try_proof(const Hypotheses& hypotheses) {
+    Attempt model = try_attempt(hypotheses, Thoroughness::FirstDoubt);
+    return model && model->doubts.empty() ? std::move(model) : nullptr;
   }
 
   /// Sizes are not negative, and a kernel that never asks for its block's index is meant for one block.
@@ -199,7 +203,7 @@ class Strategy {
     Hypotheses exact;
     for (const Assumption& assumption : proof.assumptions.made()) exact.refused.insert(assumption.clause.condition);
     allow(kStageWork);
-    if (const Attempt strict = kernel_.task.grid ? try_proof(exact, Thoroughness::AllDoubts) : nullptr) {
+    if (const Attempt strict = kernel_.task.grid ? try_attempt(exact, Thoroughness::AllDoubts) : nullptr) {
       if (std::vector<Finding> faults = find_faults(*strict); !faults.empty()) return faults;
     }
     const auto& made = proof.assumptions.made();
@@ -226,24 +230,39 @@ class Strategy {
     finding.suggested_block = proof.hypotheses.block;
   }
 
+  /// How many of the checks, in their order, an attempt has passed.
+  int progress(const Model& model) const {
+    const Doubt& first = model.doubts.front();
+    if (first.kind == FindingKind::Race) return kernel_.objects[first.object].is_shared() ? 2 : 3;
+    return first.kind == FindingKind::OutOfBounds ? 1 : 0;
+  }
+
+  /// A shape with which the proof goes through or, failing that, gets further.
   Attempt find_block_shape(Model& failed) {
-    allow(kStageWork);
+    allow(2 * kStageWork);
     Hypotheses hypotheses{.conditions = failed.hypotheses.conditions};
     append_range(hypotheses.conditions, sign_conditions(failed));
     if (!kernel_.is_plain() && !kernel_.read.grid[0]) hypotheses.conditions.push_back(single_block());
+    std::optional<manifest::Extents> plausible;
+    int furthest = progress(failed);
     for (const manifest::Extents& shape : block_shapes(failed)) {
       hypotheses.block = shape;
-      if (Attempt proof = try_proof(hypotheses)) {
+      Attempt model = try_attempt(hypotheses, Thoroughness::FirstDoubt);
+      if (model && model->doubts.empty()) {
         Attempt leaner = hypotheses.conditions.empty() ? nullptr : try_proof({.block = shape});
-        return drop_needless_clauses(leaner ? std::move(leaner) : std::move(proof));
+        return leaner ? std::move(leaner) : std::move(model);
       }
+      if (model && progress(*model) > furthest) std::tie(plausible, furthest) = std::pair(shape, progress(*model));
     }
-    return nullptr;
+    if (!plausible) return nullptr;
+    allow(kStageWork);
+    hypotheses.block = plausible;
+    return try_attempt(hypotheses, Thoroughness::AllDoubts);
   }
 
   Attempt find_conditions(Model& failed) {
     allow(kStageWork);
-    Hypotheses hypotheses{.conditions = failed.hypotheses.conditions};
+    Hypotheses hypotheses{failed.hypotheses.block, failed.hypotheses.conditions};
     Attempt latest;
     for (unsigned added = 0; added < kMaxAddedConditions; ++added) {
       Model& model = latest ? *latest : failed;
@@ -251,7 +270,7 @@ class Strategy {
           model.doubts.front().query.facts.empty() ? std::nullopt : condition_against(model, model.doubts.front());
       if (!condition || is_contained(hypotheses.conditions, *condition)) break;
       hypotheses.conditions.push_back(*condition);
-      latest = try_proof(hypotheses, Thoroughness::AllDoubts);
+      latest = try_attempt(hypotheses, Thoroughness::AllDoubts);
       if (!latest || is_contradictory(*latest)) break;
       if (Attempt proof = latest->doubts.empty() ? std::move(latest) : infer_conditions(*latest))
         return drop_needless_clauses(std::move(proof));
@@ -268,16 +287,17 @@ class Strategy {
   std::vector<Finding> explain(Model& model) {
     Attempt remedy;
     try {
-      remedy = find_block_shape(model);
-      if (std::vector<Finding> faults = remedy ? std::vector<Finding>{} : find_faults(model); !faults.empty())
-        return faults;
-      if (!remedy) remedy = find_conditions(model);
+      Attempt shaped = find_block_shape(model);
+      Model& likeliest = shaped ? *shaped : model;
+      if (std::vector<Finding> faults = find_faults(likeliest); !faults.empty()) return faults;
+      remedy = likeliest.doubts.empty() ? drop_needless_clauses(std::move(shaped)) : find_conditions(likeliest);
     } catch (const TooComplex&) {
       remedy.reset();
     }
     std::vector<Finding> findings;
     std::set<std::string> claims;
     for (const Doubt& doubt : model.doubts) {
+      if (model.doubts.front().is_evident && !findings.empty()) break;
       // Races may only follow from a barrier that is in doubt.
       if (doubt.kind == FindingKind::Race && model.doubts.front().kind != FindingKind::Race &&
           model.doubts.front().kind != FindingKind::OutOfBounds)

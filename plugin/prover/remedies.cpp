@@ -56,7 +56,7 @@ std::vector<std::string> sign_conditions(Model& model) {
 
 std::vector<manifest::Extents> block_shapes(const Model& model) {
   const Kernel& kernel = model.kernel;
-  const bool is_hopeless = any_of(model.doubts, [](const Doubt& doubt) {
+  const bool is_hopeless = all_of(model.doubts, [](const Doubt& doubt) {
     return doubt.addresses_from_memory > 0 ||
            (doubt.query.facts.empty() && doubt.missing.find("shape") == std::string::npos);
   });
@@ -69,7 +69,7 @@ std::vector<manifest::Extents> block_shapes(const Model& model) {
         !is_contained(shapes, shape))
       shapes.push_back(shape);
   };
-  if (bounds) add(bounds->max_threads, 1);
+  if (bounds && !kernel.read.block[1]) add(bounds->max_threads, 1);
   for (ObjectId id = 0; id < kernel.objects.size() && !kernel.read.block[1]; ++id) {
     const Object& object = kernel.objects[id];
     if (object.kind == Object::Kind::Shared && *object.size / object.element_size > kWarpSize)
@@ -77,16 +77,12 @@ std::vector<manifest::Extents> block_shapes(const Model& model) {
   }
   if (kernel.read.block[1]) {
     for (const auto& [x, y] :
-         {std::pair{32, 32}, {16, 16}, {32, 16}, {32, 8}, {32, 4}, {8, 8}, {16, 8}, {16, 4}, {64, 4}})
+         {std::pair{32, 32}, {16, 16}, {32, 16}, {32, 8}, {32, 4}, {8, 8}, {16, 8}, {16, 4}, {64, 4}, {32, 2}})
       add(x, y);
   }
-  // Cooperative groups read every dimension on behalf of plain kernels that use only one.
-  if (kernel.read.block[1] && !kernel.is_plain()) return shapes;
-  const size_t planes = kernel.read.block[2] ? (bounds && !shapes.empty() ? 1 : 0) : shapes.size();
-  std::vector<manifest::Extents> later(shapes.begin() + planes, shapes.end());
-  shapes.resize(planes);
-  for (const unsigned x : {256, 128, 512, 1024, 64, 32}) add(x, 1);
-  for (const manifest::Extents& shape : later) add(shape[0], shape[1]);
+  for (const unsigned x : {256, 128, 512, 1024, 64, 32}) {
+    if (!kernel.read.block[1]) add(x, 1);
+  }
   return shapes;
 }
 
@@ -102,7 +98,10 @@ std::optional<std::string> condition_against(Model& model, const Doubt& doubt) {
   for (unsigned d = 0; d < 2; ++d)
     extents.insert(extents.end(),
                    {launch.block_size[d], launch.grid_size[d], launch.block_size[d] * launch.grid_size[d]});
+  for (const Int tile : {16, 32, 64, 128}) extents.push_back(launch.grid_size[0] * tile);
   for (size_t i = 0; i < arguments; ++i) {
+    const Polynomial extent = extents[i];
+    extents.insert(extents.end(), {extent * 4, extent * 16});
     for (size_t j = 0; j < i; ++j) extents.push_back(extents[i] * extents[j]);
   }
   std::vector<Formula> guesses;

@@ -1,6 +1,6 @@
 """Checks the verdicts of `oxide check` on model-labelled kernels.
 
-A case starts at `// launch: FLAGS` and holds one kernel. `// expect:` gives `ok`, `unproven`, or a diagnostic's id
+A case starts at `// launch: FLAGS` and holds one kernel. `// expect:` gives `ok`, `trusted`, or a diagnostic's id
 less its "oxide-". Lines at fault end in `// <- here`, and each `// says:` is text that the finding must hold.
 """
 
@@ -25,7 +25,7 @@ def values(lines, key):
 
 
 def complaint(oxide, path, start, lines):
-    name = re.search(r"(?:__global__|oxide::kernel.*?\]\]).*?void\s+(\w+)", "\n".join(lines), re.DOTALL)[1]
+    name = re.findall(r"(?:__global__|oxide::kernel.*?\]\]).*?void\s+(\w+)", "\n".join(lines), re.DOTALL)[0]
     command = [oxide, "check", path, "--format=json", f"--kernel={name}", *shlex.split(values(lines, "launch")[0])]
     run = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
     if run.returncode not in (0, 1):
@@ -36,8 +36,8 @@ def complaint(oxide, path, start, lines):
     places = [place for finding in findings for place in (finding, *finding["notes"])]
     text = "\n".join(f"  {place['line']}: {place['message']}" for place in places)
     marked = {start + number for number, line in enumerate(lines, 1) if "// <- here" in line}
-    if expected == "ok":
-        is_right = kernel["verdict"] == "proved"
+    if expected in ("ok", "trusted"):
+        is_right = kernel["verdict"] == expected.replace("ok", "proved")
     else:
         is_right = (
             {finding["id"] for finding in findings} == {f"oxide-{expected}"}

@@ -4,6 +4,8 @@
 
 #ifdef __CUDA__
 #include <__clang_cuda_runtime_wrapper.h>
+// Clang has them, but cooperative groups look for nvcc.
+#define _CG_CLUSTER_INTRINSICS_AVAILABLE
 
 #include <cassert>
 #include <cctype>

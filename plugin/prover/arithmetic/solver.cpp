@@ -10,6 +10,7 @@ namespace oxide::prover {
 namespace {
 
 constexpr std::uint64_t kReserve = 4'000'000;
+constexpr Int kLargestCommonDigit = 8;
 constexpr int kQuickSteps = 40;
 constexpr int kFullSteps = 500;
 /// What building a linear program or simplifying a system costs for each fact, in steps of the simplex.
@@ -40,6 +41,7 @@ class Search {
       const std::vector<Split> splits = find_splits(system);
       if (llvm::any_of(splits, [&](const Split& split) { return settle_digit(system, split); })) continue;
       if (!std::exchange(has_bounded_quotients, true) && bound_quotients(system)) continue;
+      if (system.subtract_twin_equations()) continue;
       if (!system.open_cases().empty()) return refutes_cases(system, take_cases(system));
       for (const Split& split : splits) {
         if (split.radix.as_constant() && effort_ == Effort::Full) continue;
@@ -71,6 +73,7 @@ class Search {
   /// Whatever multiplies an unknown of one thread alone may be a radix, and so may what all the larger terms share.
   std::set<Polynomial> radices(const Polynomial& zero) const {
     std::map<Monomial, Polynomial> cofactors;
+    std::set<Polynomial> found;
     Int shared_divisor = 0;
     for (const Term& term : zero.variable_terms()) {
       Monomial own;
@@ -78,10 +81,15 @@ class Search {
         if (terms_[atom].kind != AtomKind::Input && !query_.common.contains(atom)) own = own * Monomial(atom);
       }
       cofactors[own] = cofactors[own] + Polynomial(*term.monomial.divided_by(own), term.coefficient);
+      // An atom that the threads have in common may be a digit too, as the number of the current buffer is.
+      if (own.is_one() && term.monomial.degree() == 2 &&
+          terms_[term.monomial.newest()].range.within({0, kLargestCommonDigit})) {
+        found.insert(
+            Polynomial(*term.monomial.divided_by(Monomial(term.monomial.newest())), magnitude(term.coefficient)));
+      }
       if (magnitude(term.coefficient) > 1) shared_divisor = gcd(shared_divisor, term.coefficient);
       if (own.degree() > 1) cofactors[Monomial(own.newest()) * own] = Polynomial(Monomial(*std::prev(own.end())), 1);
     }
-    std::set<Polynomial> found;
     if (shared_divisor > 1) found.insert(shared_divisor);
     for (const auto& [own, cofactor] : cofactors) {
       if (!own.is_one()) found.insert(cofactor.terms().front().coefficient < 0 ? -cofactor : cofactor);
@@ -125,7 +133,7 @@ class Search {
           return part.coefficient > 0 || part.monomial == Monomial(newest) ? part.coefficient : 0;
         });
         const Formula bound = less(0, room);
-        if (room.variable_terms().size() != 2 || system.range(radix).low < 0 ||
+        if (room.variable_terms().size() > 2 || !room.contains(newest) || system.range(radix).low < 0 ||
             llvm::is_contained(system.inequalities(), bound.polynomial()) || llvm::is_contained(learned, bound) ||
             !bounds_tried_.insert(room).second) {
           continue;

@@ -20,6 +20,16 @@ void add_bounds(const Polynomial& value, const Interval& range, std::vector<Poly
   if (magnitude(range.high) < kUsefulBound) non_negative.push_back(range.high - value);
 }
 
+/// The `x` of an equation `x = radix * high + low`.
+std::optional<AtomId> spelled_out(const Polynomial& zero) {
+  const auto terms = zero.terms();
+  for (const Int sign : {1, -1}) {
+    const auto has_sign = [&](const Term& term) { return term.coefficient * sign > 0; };
+    if (llvm::count_if(terms, has_sign) == 1) return llvm::find_if(terms, has_sign)->monomial.newest();
+  }
+  return std::nullopt;
+}
+
 bool are_opposite(const Polynomial& a, const Polynomial& b) {
   return llvm::equal(a.variable_terms(), b.variable_terms(), [](const Term& x, const Term& y) {
     return x.monomial == y.monomial && x.coefficient == -y.coefficient;
@@ -125,12 +135,16 @@ void System::tidy_equations() {
         zero.variable_terms().size() <= 2 || llvm::all_of(zero.variable_terms(), [](const Term& term) {
           return term.monomial.is_linear() && magnitude(term.coefficient) == 1;
         });
-    i = has_no_radix && try_solve(tidy.polynomial(), [](AtomId) { return true; }) ? 0 : i + 1;
+    const std::optional<AtomId> whole = spelled_out(zero);
+    const auto may_solve_for = [&](AtomId atom) {
+      return has_no_radix || (atom == whole && (*terms_)[atom].is_derived());
+    };
+    i = try_solve(tidy.polynomial(), may_solve_for) ? 0 : i + 1;
   }
 }
 
-/// Where two threads' copies of an equation have come to share their digits, the difference says what is left.
-void System::subtract_twin_equations() {
+bool System::subtract_twin_equations() {
+  changed_ = false;
   const auto has_twins = [](const Polynomial& zero) {
     return llvm::any_of(zero.atoms(), [](AtomId atom) { return atom != original(atom); });
   };
@@ -147,6 +161,7 @@ void System::subtract_twin_equations() {
       changed_ = true;
     }
   }
+  return changed_;
 }
 
 void System::tidy_inequalities() {
@@ -293,7 +308,6 @@ bool System::simplify() {
     solve_loop_equations();
     tidy_equations();
     changed_ = false;
-    subtract_twin_equations();
     tidy_inequalities();
     propagate_ranges();
     if (!changed_ && !contradicted_) settle_cases();

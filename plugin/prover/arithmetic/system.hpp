@@ -14,6 +14,8 @@ class System {
   void add(const Formula& fact);
   /// Gives false on a contradiction.
   bool simplify();
+  /// Where two threads' copies of an equation have come to share their digits, the difference says what is left.
+  bool subtract_twin_equations();
   /// Solves one more equation for an atom, even at the cost of hiding its radices.
   bool eliminate_any();
 
@@ -38,7 +40,6 @@ class System {
   void tidy_inequalities();
   void solve_loop_equations();
   void tidy_equations();
-  void subtract_twin_equations();
   void settle_cases();
   Formula settle(const Formula& formula) const;
   void add_equation(const Polynomial& zero);

@@ -174,6 +174,15 @@ Polynomial Terms::function(const llvm::Value* origin, std::string name, std::vec
                             .first);
 }
 
+Polynomial Terms::in_counters(Polynomial value) const {
+  for (const AtomId id : value.atoms()) {
+    const Atom& atom = (*this)[id];
+    if (atom.kind == AtomKind::Induction)
+      value = value.substitute(id, in_counters(atom.operands[0] + atom.operands[1] * atom.operands[2]));
+  }
+  return value;
+}
+
 Interval Terms::range(const Polynomial& polynomial) const {
   return polynomial.range([&](AtomId atom) { return (*this)[atom].range; });
 }

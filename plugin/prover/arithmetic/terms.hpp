@@ -84,6 +84,8 @@ class Terms {
   /// A quotient's remainder, or a remainder's quotient.
   AtomId partner(AtomId atom) const { return (*this)[atom].kind == AtomKind::Quotient ? atom + 2 : atom - 2; }
 
+  /// With each loop variable as its start plus its step times its loop's counter.
+  Polynomial in_counters(Polynomial value) const;
   Interval range(const Polynomial& polynomial) const;
   bool is_zero_or_power_of_two(const Polynomial& polynomial) const;
 

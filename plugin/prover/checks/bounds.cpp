@@ -156,7 +156,7 @@ class BoundsCheck {
     if (is_aligned && !holds(access, is_multiple(target.offset))) {
       // Each thread's index may be anything, so whatever the launch multiplies it by must be a multiple.
       std::map<Monomial, Polynomial> strides;
-      const Polynomial offset = expand_loop_variables(target.offset);
+      const Polynomial offset = model_.terms.in_counters(target.offset);
       for (const Term& term : offset.terms()) {
         Monomial index;
         for (const AtomId atom : term.monomial) index = can_spell(model_.terms, atom) ? index : index * Monomial(atom);
@@ -167,15 +167,6 @@ class BoundsCheck {
     }
     if (!is_aligned)
       doubt(access, "this access to '" + object.name + "' is aligned to " + to_string(alignment) + " bytes");
-  }
-
-  Polynomial expand_loop_variables(Polynomial value) const {
-    for (const AtomId id : value.atoms()) {
-      const Atom& atom = model_.terms[id];
-      if (atom.kind == AtomKind::Induction)
-        return expand_loop_variables(value.substitute(id, atom.operands[0] + atom.operands[1] * atom.operands[2]));
-    }
-    return value;
   }
 
   void check_still_guarded(const Access& access) {

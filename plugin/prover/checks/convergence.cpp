@@ -173,10 +173,29 @@ bool Convergence::check_computed_mask(const CallBase& call) {
   return true;
 }
 
+/// The last warp of an odd-sized block has lanes missing, and a shuffle from one of those gives an undefined value.
+void Convergence::check_lanes_exist(const CallBase& call) {
+  const ir::Operation operation = model_.kernel.operation(call);
+  const Int threads = model_.launch.block_threads().as_constant().value_or(0);
+  if (operation.op != Op::Shuffle || operation.variant == ir::Variant::Up || threads % kWarpSize == 0) return;
+  const Interval source = model_.values.integer(*call.getArgOperand(2)).range;
+  if (operation.variant == ir::Variant::Index && source.within({0, threads % kWarpSize - 1})) return;
+  const Formula is_in_whole_warp = less(model_.launch.flat_thread(), threads / kWarpSize * kWarpSize);
+  if (model_.facts.proves(model_.facts.at(call), is_in_whole_warp, Effort::Quick) || !reported_.insert(nullptr).second)
+    return;
+  model_.doubts.push_back({.kind = FindingKind::DivergentWarp,
+                           .is_evident = true,
+                           .at = &call,
+                           .claim = "shuffle whose mask names lanes that the block does not have",
+                           .missing = "the last warp of " + to_string(threads) + " threads has only " +
+                                      to_string(threads % kWarpSize) + " lanes"});
+}
+
 void Convergence::check_warp_operation(const CallBase& call, Barriers& barriers) {
   const LaneMask& mask = lanes_.mask(call);
   const bool orders = model_.kernel.operation(call).op == Op::WarpSync;
   if (mask.by_thread.empty() && mask.group) {
+    check_lanes_exist(call);
     if (require(call, kWithinWarp, FindingKind::DivergentWarp) && orders) barriers.scopes[&call] = kWithinWarp;
     return;
   }

@@ -30,6 +30,7 @@ class Convergence {
   bool divides_mask(Block branch, const LaneMask& mask);
   bool require(const llvm::CallBase& call, Spread scope, FindingKind kind);
   void check_warp_operation(const llvm::CallBase& call, Barriers& barriers);
+  void check_lanes_exist(const llvm::CallBase& call);
   bool check_computed_mask(const llvm::CallBase& call);
   void check_named_barrier(const llvm::CallBase& call, Barriers& barriers);
   void doubt_branch(const llvm::CallBase& call, Block branch, Spread scope, FindingKind kind);

@@ -34,6 +34,34 @@ void cover_members(Terms& terms, Footprint& footprint) {
   footprint.hull.target.offset = footprint.hull.target.offset + span.low + step * stride;
 }
 
+class Outliner {
+ public:
+  explicit Outliner(Terms& terms) : terms_(terms) {}
+
+  void draw(Footprint& footprint) {
+    Access& outline = footprint.outline = footprint.hull;
+    outline.target.when = true;
+    const Polynomial offset = terms_.in_counters(outline.target.offset);
+    outline.target.offset = offset;
+    size_t used = 0;
+    for (const AtomId atom : offset.atoms()) {
+      if (terms_[atom].kind != AtomKind::Counter) continue;
+      if (used == counters_.size()) counters_.push_back(Polynomial::of(terms_.add({.range = Interval::at_least(0)})));
+      outline.target.offset = outline.target.offset.substitute(atom, counters_[used++]);
+    }
+    const bool is_unique = outline.target.owner || outline.is_tensor;
+    footprint.pattern =
+        patterns_
+            .try_emplace({outline.target.offset, outline.bytes, is_unique ? &footprint : nullptr}, patterns_.size())
+            .first->second;
+  }
+
+ private:
+  Terms& terms_;
+  std::vector<Polynomial> counters_;
+  std::map<std::tuple<Polynomial, Polynomial, const Footprint*>, unsigned> patterns_;
+};
+
 }  // namespace
 
 std::map<ObjectId, std::vector<Footprint>> gather_footprints(Model& model, const Ordering& ordering) {
@@ -66,7 +94,11 @@ std::map<ObjectId, std::vector<Footprint>> gather_footprints(Model& model, const
         break;
       }
     }
-    for (Footprint& footprint : footprints) cover_members(model.terms, footprint);
+    Outliner outliner(model.terms);
+    for (Footprint& footprint : footprints) {
+      cover_members(model.terms, footprint);
+      outliner.draw(footprint);
+    }
   }
   return objects;
 }

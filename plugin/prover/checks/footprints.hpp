@@ -11,6 +11,10 @@ struct Footprint {
   Access hull;
   std::vector<const Access*> members;
   Position position;
+  /// Equal for footprints whose `outline` is.
+  unsigned pattern = 0;
+  /// The hull, wherever it may stand: in any iteration of any loop, and under no condition.
+  Access outline;
 };
 
 /// By object, for those objects that threads share and that something untrusted writes.

@@ -44,7 +44,7 @@ class Protocol {
 
   void check(Phases& phases) {
     read_calls();
-    std::map<std::vector<std::optional<bool>>, std::map<const CallBase*, Share>> by_kind;
+    std::map<std::vector<std::optional<Int>>, std::map<const CallBase*, Share>> by_kind;
     std::map<std::pair<const CallBase*, unsigned>, Totals> totals;
     std::set<unsigned> arriving;
     for (rank_ = 0; rank_ < ranks_; ++rank_, by_kind.clear()) {
@@ -105,8 +105,8 @@ class Protocol {
   }
 
   Int constant(const CallBase& call, unsigned position) {
-    const auto value = operand(call, position).as_constant();
-    if (!value) throw Disorder{&call, "its bytes, or its blocks, are not a constant"};
+    const auto value = model_.terms.evaluate(operand(call, position), [&](AtomId atom) { return in_thread(atom); });
+    if (!value) throw Disorder{&call, "its bytes, or its blocks, are not decided by the thread's place"};
     return *value;
   }
 
@@ -147,7 +147,7 @@ class Protocol {
         is_set_up_again |= count_ || model_.kernel.control.loop(call->getParent());
         count_ = operand(*call, 1);
       }
-      if (op(*call) != Op::TmaLoad || constant(*call, 4) == 0) continue;
+      if (op(*call) != Op::TmaLoad || operand(*call, 4).is_zero()) continue;
       ranks_ = model_.launch.cluster_blocks().as_constant().value_or(0);
       if (ranks_ == 0 || model_.launch.cluster_size[0] != ranks_)
         throw Disorder{call, "a multicast needs a cluster of one row, given by oxide::cluster_launch"};
@@ -161,14 +161,22 @@ class Protocol {
 
   std::optional<bool> may_take(Block from, Block to) {
     if (!branches_.contains(model_.kernel.control.index(from))) return std::nullopt;
-    const Polynomial rank = ranks_ > 1 ? model_.launch.cluster_rank() : 0;
-    return model_.terms.evaluate(model_.values.edge(from, to), [&](AtomId atom) {
-      return rank == Polynomial::of(atom) ? std::optional<Int>(rank_) : model_.launch.in_thread(atom, thread_);
-    });
+    return model_.terms.evaluate(model_.values.edge(from, to), [&](AtomId atom) { return in_thread(atom); });
   }
 
-  std::vector<std::optional<bool>> decisions() {
-    std::vector<std::optional<bool>> taken;
+  std::optional<Int> in_thread(AtomId atom) {
+    return ranks_ > 1 && model_.launch.cluster_rank() == Polynomial::of(atom) ? std::optional<Int>(rank_)
+                                                                              : model_.launch.in_thread(atom, thread_);
+  }
+
+  /// Threads that agree on all of these do the same to the barrier.
+  std::vector<std::optional<Int>> decisions() {
+    std::vector<std::optional<Int>> taken;
+    for (const CallBase* call : calls_) {
+      if (op(*call) != Op::MbarrierArriveExpectTx && op(*call) != Op::TmaLoad) continue;
+      const Polynomial amount = operand(*call, op(*call) == Op::TmaLoad ? 4 : 1);
+      taken.push_back(model_.terms.evaluate(amount, [&](AtomId atom) { return in_thread(atom); }));
+    }
     for (const unsigned index : branches_) {
       const Block branch = model_.kernel.control.blocks()[index];
       for (const Block next : successors(branch)) taken.push_back(may_take(branch, next));
@@ -182,6 +190,7 @@ class Protocol {
       if (std::exchange(share.arrived, true)) throw Disorder{&call, "a thread may arrive twice without waiting"};
       if (op(call) == Op::MbarrierArriveExpectTx) share.expected = constant(call, 1);
     } else if (op(call) == Op::TmaLoad) {
+      if (!operand(call, 1).as_constant()) throw Disorder{&call, "the size of its box is not a constant"};
       const Int blocks = constant(call, 4) != 0 ? constant(call, 4) : Int{1} << rank_;
       for (unsigned to = 0; to < ranks_; ++to) share.loaded[to] += (blocks >> to & 1) * constant(call, 1);
       if (constant(call, 4) != 0 && !is_cluster_in_step(call))

@@ -9,6 +9,8 @@ namespace {
 using namespace llvm;
 
 constexpr int kMaxDoubtsPerObject = 2;
+/// With fewer footprints than this, asking about their outlines first would only add questions.
+constexpr size_t kManyFootprints = 8;
 
 /// Pairs of threads that lie in one group of `scope`, but not in one of `narrower`.
 struct PairClass {
@@ -28,7 +30,8 @@ class RaceCheck {
       pairs_ = pairs;
       Ordering ordering(model_, barriers_, phases_, pairs.scope);
       ordering_ = &ordering;
-      for (const auto& [object, footprints] : objects) check_object(object, footprints);
+      // Shared memory first: a fault there says most about the block's shape.
+      for (const auto& [object, footprints] : reverse(objects)) check_object(object, footprints);
       if (pairs.scope == kWithinCluster) check_remote_lifetimes();
       if (!pairs.narrower) check_unfinished();
     }
@@ -78,17 +81,25 @@ class RaceCheck {
   void check_object(ObjectId object, const std::vector<Footprint>& footprints) {
     std::multimap<Position, size_t> by_position;
     std::vector<size_t> unordered;
+    std::map<std::tuple<unsigned, bool, Access::Mode, Spread>, const Footprint*> kinds;
+    for (const Footprint& footprint : footprints)
+      kinds.try_emplace({footprint.pattern, footprint.hull.writes, footprint.hull.mode, footprint.hull.scope},
+                        &footprint);
+    outlines_apart_.clear();
+    uses_outlines_ = pairs_.narrower && footprints.size() >= kManyFootprints && 2 * kinds.size() <= footprints.size();
     for (const auto [index, footprint] : enumerate(footprints)) {
       by_position.emplace(footprint.position, index);
       if (is_unordered(footprint.hull)) unordered.push_back(index);
     }
     for (const auto [index, first] : enumerate(footprints)) {
+      if (all_of(make_second_range(kinds), [&](const Footprint* second) { return are_always_apart(first, *second); }) &&
+          pairs_.narrower)
+        continue;
       for (const size_t other : unordered) {
         if ((other >= index || !is_unordered(first.hull) || !pairs_.narrower) && !is_done(object))
           check_pair(first, footprints[other], nullptr);
       }
       if (is_unordered(first.hull) || is_done(object) || (!pairs_.narrower && !first.hull.queue)) continue;
-      if (none_of(footprints, [&](const Footprint& second) { return may_conflict(first.hull, second.hull); })) continue;
       for (const auto& [position, overlaps] : ordering_->overlaps(first.hull)) {
         for (const auto& [key, other] : make_range(by_position.equal_range(position))) {
           for (const Overlap& overlap : overlaps) {
@@ -103,8 +114,22 @@ class RaceCheck {
     }
   }
 
+  /// One question for each two patterns keeps a long kernel's cost in step with its length.
+  bool are_always_apart(const Footprint& first, const Footprint& second) {
+    if (!may_conflict(first.hull, second.hull)) return true;
+    if (!uses_outlines_) return false;
+    const auto [known, is_new] = outlines_apart_.try_emplace(std::minmax(first.pattern, second.pattern));
+    if (is_new) {
+      ThreadPair pair(model_, uniformity_, pairs_.scope, [](const Loop&) { return false; });
+      const Site start = model_.facts.at(model_.kernel.control.blocks().front()->front());
+      known->second =
+          model_.solver.refutes(pair.query(meeting(pair, first.outline, second.outline), start, start), Effort::Quick);
+    }
+    return known->second;
+  }
+
   void check_pair(const Footprint& first, const Footprint& second, const Overlap* overlap) {
-    if (!may_conflict(first.hull, second.hull)) return;
+    if (are_always_apart(first, second)) return;
     const bool is_single = first.members.size() == 1 && second.members.size() == 1;
     if (!is_single && !collision(first.hull, second.hull, overlap, Effort::Quick)) return;
     std::set<Int> cleared;
@@ -174,13 +199,8 @@ class RaceCheck {
     return equal(steps, Polynomial::of(slack->second));
   }
 
-  /// The question that could not be settled, if the two may collide.
-  std::optional<Query> collision(const Access& a, const Access& b, const Overlap* overlap, Effort effort) {
-    const auto span = [&](const Access& access) {
-      return model_.terms.range(access.target.offset).hull(model_.terms.range(access.target.offset + access.bytes - 1));
-    };
-    if (!a.is_tensor && span(a).meet(span(b)).is_empty()) return std::nullopt;
-    ThreadPair pair = pair_at(a.at->getParent(), b.at->getParent(), overlap);
+  /// That two threads of the class reach a byte in common.
+  std::vector<Formula> meeting(ThreadPair& pair, const Access& a, const Access& b) {
     std::vector<Formula> goal{a.target.when, pair.second(b.target.when), pair.together(pairs_.scope)};
     goal_slacks_ = 0;
     if (!a.is_tensor)
@@ -191,8 +211,19 @@ class RaceCheck {
       const Polynomial rank = model_.launch.cluster_rank();
       goal.push_back(equal(a.target.owner.value_or(rank), pair.second(b.target.owner.value_or(rank))));
     }
-    add_overlap(pair, overlap, goal);
     if (pairs_.narrower) goal.push_back(are_of_class(pair));
+    return goal;
+  }
+
+  /// The question that could not be settled, if the two may collide.
+  std::optional<Query> collision(const Access& a, const Access& b, const Overlap* overlap, Effort effort) {
+    const auto span = [&](const Access& access) {
+      return model_.terms.range(access.target.offset).hull(model_.terms.range(access.target.offset + access.bytes - 1));
+    };
+    if (!a.is_tensor && span(a).meet(span(b)).is_empty()) return std::nullopt;
+    ThreadPair pair = pair_at(a.at->getParent(), b.at->getParent(), overlap);
+    std::vector<Formula> goal = meeting(pair, a, b);
+    add_overlap(pair, overlap, goal);
     if (any_of(goal, [](const Formula& part) { return part.is_false(); })) return std::nullopt;
     Query query = pair.query(goal, model_.facts.at(*a.at), model_.facts.at(*b.at));
     return model_.solver.refutes(query, effort) ? std::nullopt : std::optional(std::move(query));
@@ -299,6 +330,9 @@ class RaceCheck {
   /// Reused, so that equal questions are equal.
   std::map<std::tuple<Int, Int, unsigned>, AtomId> slacks_;
   unsigned goal_slacks_ = 0;
+  /// For the object and the class at hand.
+  bool uses_outlines_ = false;
+  std::map<std::pair<unsigned, unsigned>, bool> outlines_apart_;
 };
 
 }  // namespace

@@ -16,8 +16,7 @@ bool waits_for_others(const Instruction& instruction) {
   const auto* call = dyn_cast<CallBase>(&instruction);
   if (!call) return false;
   const ir::Op op = ir::classify(*call).op;
-  return (op >= ir::Op::BlockBarrier && op <= ir::Op::WarpReduce) || op == ir::Op::Converged ||
-         op == ir::Op::MbarrierWait;
+  return ir::is_collective(op) || op == ir::Op::MbarrierWait;
 }
 
 std::vector<bool> reaching(const Control& control, function_ref<bool(Block)> is_goal) {

@@ -13,6 +13,8 @@ namespace oxide::prover {
 struct Doubt {
   /// What it is if a witness shows it. `Unproven` where none could.
   FindingKind kind = FindingKind::Unproven;
+  /// It happens in every launch, and so needs no witness. Its `claim` then says what goes wrong.
+  bool is_evident = false;
   const llvm::Instruction* at = nullptr;
   /// What was not shown. Follows "cannot prove that ".
   std::string claim;

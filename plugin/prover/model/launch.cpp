@@ -161,6 +161,11 @@ Polynomial Launch::index_below(AtomKind kind, const Polynomial& extent) {
   return Polynomial::of(index);
 }
 
+bool Launch::has_whole_warps() const {
+  const bool is_required = kernel_.read.uses_warps && !kernel_.is_plain() && !block_threads().as_constant();
+  return is_required || block_threads().divide(kWarpSize).second.is_zero();
+}
+
 Polynomial Launch::flat_thread() const {
   return (thread_index[2] * block_size[1] + thread_index[1]) * block_size[0] + thread_index[0];
 }

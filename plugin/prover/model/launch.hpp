@@ -37,6 +37,7 @@ class Launch {
   int rank = 1;
 
   Polynomial block_threads() const { return block_size[0] * block_size[1] * block_size[2]; }
+  bool has_whole_warps() const;
   Polynomial cluster_blocks() const { return cluster_size[0] * cluster_size[1] * cluster_size[2]; }
   /// The thread's number in its block, by which warps are formed.
   Polynomial flat_thread() const;

@@ -231,12 +231,11 @@ void Model::read_call(const CallBase& call, const Fact*& known) {
     default:
       break;
   }
-  const bool waits =
-      (operation.op >= Op::BlockBarrier && operation.op <= Op::WarpReduce) || operation.op == Op::Converged;
+
   const bool is_protocol = operation.op == Op::AsyncCommit || operation.op == Op::AsyncWait ||
                            operation.op == Op::Reserves ||
                            (operation.op >= Op::CopyAsyncCommit && operation.op != Op::MapSharedRank);
-  if (waits || is_protocol) synchronisations.push_back(&call);
+  if (ir::is_collective(operation.op) || is_protocol) synchronisations.push_back(&call);
 }
 
 void Model::read_tensor_copy(const CallBase& call, bool loads) {

@@ -1,5 +1,6 @@
 #include "prover/model/prepare.hpp"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
@@ -8,11 +9,15 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include "ir/builder.hpp"
 #include "ir/operations.hpp"
+#include "prover/model/bit_fields.hpp"
 #include "prover/model/recurrence.hpp"
 #include "prover/model/unroll.hpp"
+#include "prover/model/warp_instructions.hpp"
 
 namespace oxide::prover {
 namespace {
@@ -114,9 +119,14 @@ void probe_arrays(Function& function, Dialect dialect) {
   }
 }
 
-bool is_unused(const User& aggregate) {
-  return all_of(aggregate.users(),
-                [](const User* user) { return isa<InsertValueInst, ExtractValueInst>(user) && is_unused(*user); });
+/// A load stays even if nothing uses it, since it can still race.
+void remove_unused_values(Function& function) {
+  for (BasicBlock* block : post_order(&function)) {
+    for (Instruction& instruction : make_early_inc_range(reverse(*block))) {
+      if (!isa<LoadInst>(instruction) && !instruction.getType()->isVoidTy() && isInstructionTriviallyDead(&instruction))
+        instruction.eraseFromParent();
+    }
+  }
 }
 
 bool is_only_read(const Value& pointer) {
@@ -126,8 +136,7 @@ bool is_only_read(const Value& pointer) {
     if (isa<MemTransferInst>(user)) return use.getOperandNo() == 1;
     const auto* call = dyn_cast<CallBase>(user);
     const Op op = call ? ir::classify(*call).op : Op::Unknown;
-    return isa<LoadInst>(user) || (isa<InsertValueInst>(user) && is_unused(*user)) || op == Op::TmaLoad ||
-           op == Op::TmaStore || op == Op::Arbitrary;
+    return isa<LoadInst>(user) || op == Op::TmaLoad || op == Op::TmaStore || op == Op::Arbitrary;
   });
 }
 
@@ -147,19 +156,26 @@ void copy_changed_parameters(Function& function) {
   if (copied) ir::split_aggregates(function);
 }
 
-/// The library numbers a block's threads through all three dimensions, whichever of them the kernel uses.
+constexpr StringRef kNumberingFunctions[] = {
+    "flat_thread_index", "flat_block_size", "thread_rank", "block_rank", "size",
+    "num_threads",       "num_blocks",      "RowMajorTid"};
+
+/// Libraries number threads through all three dimensions, whichever of them the kernel uses.
 bool only_numbers_threads(const Instruction& instruction) {
   for (const DILocation* place = instruction.getDebugLoc().get(); place; place = place->getInlinedAt()) {
-    const StringRef function = place->getScope()->getSubprogram()->getName();
-    if (function == "flat_thread_index" || function == "flat_block_size") return true;
+    const StringRef function = place->getScope()->getSubprogram()->getName().split('<').first;
+    const StringRef file = place->getFilename();
+    const bool is_library =
+        file.contains("oxide/device/") || file.contains("cooperative_groups") || file.contains("cub/");
+    if (is_library && is_contained(kNumberingFunctions, function)) return true;
   }
   return false;
 }
 
 void note_dimension(const CallBase& call, const ir::Operation& operation, DimensionsRead& read) {
   const Op op = operation.op;
-  if ((op == Op::ThreadIndex || op == Op::BlockSize) && (operation.dimension == 0 || !only_numbers_threads(call)))
-    read.block[operation.dimension] = true;
+  if (operation.dimension > 0 && only_numbers_threads(call)) return;
+  if (op == Op::ThreadIndex || op == Op::BlockSize) read.block[operation.dimension] = true;
   if (op == Op::BlockIndex || op == Op::GridSize) read.grid[operation.dimension] = true;
   if (op == Op::LaneIndex || (op >= Op::WarpSync && op <= Op::ActiveMask)) read.block[0] = true;
   read.uses_warps |= (op >= Op::WarpSync && op <= Op::WarpReduce) ||
@@ -221,6 +237,42 @@ void count_pointer_loops(Function& function) {
   for (ICmpInst* test : tests) count_pointer_loop(*test);
 }
 
+/// Clang does not know that a failed `assert` never returns.
+void end_blocks_at_traps(Function& function) {
+  for (BasicBlock& block : function) {
+    const auto trap = find_if(block, [](const Instruction& step) {
+      return isa<CallBase>(step) && ir::classify(cast<CallBase>(step)).op == Op::Trap;
+    });
+    if (trap != block.end()) changeToUnreachable(trap->getNextNode());
+  }
+  EliminateUnreachableBlocks(function);
+}
+
+CallBase* final_wait(BasicBlock& block) {
+  auto* call = dyn_cast_or_null<CallBase>(block.getTerminator()->getPrevNode());
+  return call && block.getSingleSuccessor() && ir::classify(*call).op == Op::MbarrierWait && !ir::is_trusted(*call)
+             ? call
+             : nullptr;
+}
+
+/// Where both ways of a branch end by waiting on one mbarrier, all the threads wait together after it.
+void merge_waits(Function& function) {
+  for (BasicBlock& block : make_early_inc_range(function)) MergeBlockIntoPredecessor(&block);
+  for (BasicBlock& join : function) {
+    if (!join.hasNPredecessors(2)) continue;
+    CallBase* first = final_wait(**pred_begin(&join));
+    CallBase* second = final_wait(**std::next(pred_begin(&join)));
+    if (!first || !second || !isa<Constant>(first->getArgOperand(0)) ||
+        first->getArgOperand(0) != second->getArgOperand(0))
+      continue;
+    PHINode* token = PHINode::Create(first->getArgOperand(1)->getType(), 2, "token", join.begin());
+    for (CallBase* wait : {first, second}) token->addIncoming(wait->getArgOperand(1), wait->getParent());
+    first->setArgOperand(1, token);
+    first->moveBefore(join.getFirstNonPHIIt());
+    second->eraseFromParent();
+  }
+}
+
 void probe_loop_variables(Function& function) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
@@ -267,7 +319,12 @@ bool have_same_name(const CallBase& probe, const CallBase& other) {
 }
 
 std::string source_name(const Value& value) {
-  if (!isa<GlobalValue>(value)) return value.getName().split('.').first.str();
+  if (!isa<GlobalValue>(value)) {
+    // LLVM numbers a name that is taken, and by then its count has mostly two digits.
+    const StringRef name = value.getName().split('.').first;
+    const StringRef stem = name.rtrim("0123456789");
+    return (name.size() - stem.size() > 1 ? stem : name).str();
+  }
   const std::string name = demangle(value.getName());
   return name.substr(name.rfind("::") == std::string::npos ? 0 : name.rfind("::") + 2);
 }
@@ -277,11 +334,17 @@ std::optional<ir::FlattenFailure> prepare(const Task& task, DimensionsRead& read
   const auto probe = [&](Function& flat) { probe_arrays(flat, task.dialect); };
   if (auto failure = ir::flatten(function, {make_uninitialised_arbitrary, probe})) return failure;
   ir::normalize(function);
+  end_blocks_at_traps(function);
+  expand_warp_instructions(function);
+  forward_bit_fields(function);
+  remove_unused_values(function);
   read_launch(task, read);
   ir::fold_constants(function);
+  merge_waits(function);
   probe_loop_variables(function);
   count_pointer_loops(function);
   unroll_short_loops(function);
+  remove_unused_values(function);
   copy_changed_parameters(function);
   if (task.dialect == Dialect::PlainCuda) assume_no_division_by_zero(function);
 

@@ -213,9 +213,8 @@ Spread Uniformity::of_call(const CallBase& call) {
     case Op::WarpReduce: {
       const auto group = lanes_.mask(call).group;
       if (!group) return kWithinGrid;
-      const bool is_whole = model_.terms.remainder(model_.launch.block_threads(), kWarpSize).is_zero();
       const Spread operands = operation.op == Op::Vote ? of(*call.getArgOperand(1)) : of_operands(call);
-      return (operands | (is_whole ? kWithinWarp : kWithinBlock)) & ~*group;
+      return (operands | (model_.launch.has_whole_warps() ? kWithinWarp : kWithinBlock)) & ~*group;
     }
     default:
       return kWithinGrid;
@@ -229,6 +228,8 @@ Spread Uniformity::of_shuffle(const CallBase& call) {
   const ir::Variant variant = model_.kernel.operation(call).variant;
   const auto width = shuffle_width(call);
   const auto* distance = dyn_cast<ConstantInt>(call.getArgOperand(2));
+  const bool is_from_first_lane = variant == ir::Variant::Index && distance && distance->isZero();
+  if (!model_.launch.has_whole_warps() && !is_from_first_lane) return kWithinGrid;
   if (variant == ir::Variant::Butterfly && width && distance && distance->getValue().ule(std::min(*group, *width)))
     return value;
   // A lane outside the mask gives an undefined value.
@@ -252,7 +253,8 @@ Spread Uniformity::cancelled_by_butterfly(const Instruction& instruction) {
     const auto* bit = dyn_cast<ConstantInt>(shuffle->getArgOperand(2));
     const auto group = lanes_.mask(*shuffle).group;
     const auto width = shuffle_width(*shuffle);
-    if (bit && group && width && bit->getValue().isPowerOf2() && bit->getValue().ule(std::min(*group, *width)))
+    if (bit && group && width && model_.launch.has_whole_warps() && bit->getValue().isPowerOf2() &&
+        bit->getValue().ule(std::min(*group, *width)))
       return bit->getZExtValue();
   }
   return 0;

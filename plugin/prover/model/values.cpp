@@ -179,7 +179,11 @@ Integer Values::division(const BinaryOperator& operation) {
     const Int largest = std::max(magnitude(divisor.range.low), magnitude(divisor.range.high)) - 1;
     return with_range(remainder, towards_zero.meet({-largest, largest}));
   }
-  if (divisor.range.low < 0) return with_range(quotient, towards_zero.hull(-towards_zero));
+  if (divisor.range.low < 0) {
+    return with_range(quotient,
+                      towards_zero.hull(-towards_zero)
+                          .meet(kernel_.is_plain() ? Interval::of_type(bits_of(operation), true) : Interval{}));
+  }
   const Int least = std::max<Int>(divisor.range.low, 1);
   return with_range(quotient, {towards_zero.low / least, towards_zero.high / least});
 }
@@ -224,8 +228,7 @@ Integer Values::call(const CallBase& call) {
       const Integer source = integer(*call.getArgOperand(1));
       const auto* mask = dyn_cast<ConstantInt>(call.getArgOperand(0));
       const bool is_warp = source.value == terms_.quotient(launch_.flat_thread(), kWarpSize);
-      const bool is_whole = terms_.remainder(launch_.block_threads(), kWarpSize).is_zero();
-      return is_warp && is_whole && mask && mask->isMinusOne() ? source : opaque(call);
+      return is_warp && launch_.has_whole_warps() && mask && mask->isMinusOne() ? source : opaque(call);
     }
     default:
       break;

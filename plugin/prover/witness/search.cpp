@@ -15,6 +15,7 @@ constexpr unsigned kAttempts = 12;
 constexpr std::int64_t kStepsPerTrial = 1'500'000;
 constexpr std::uint64_t kSmallGrid = 4;
 constexpr size_t kMaxThreads = 8192;
+constexpr Int kNarrowestStride = 16384;
 constexpr Int kLargestSize = power_of_two(32);
 
 /// Picks a value for each input in turn: the first that still leaves the doubt open.
@@ -76,7 +77,7 @@ class Chooser {
     order.insert(order.begin(), strides_.begin(), strides_.end());
     for (const AtomId atom : order) {
       std::vector<Int> values = candidates(atom);
-      std::erase_if(values, [&](Int value) { return !model_.terms[atom].range.contains(value); });
+      std::erase_if(values, [&](Int value) { return !is_fair(atom, value, choices); });
       const bool is_asked = is_in(query, atom);
       // Long data with short steps keeps every block busy, whatever the solver makes of the loops over it.
       if (attempt % 3 == 1 && model_.launch.arguments().contains(atom) && values.size() > 4) {
@@ -87,7 +88,7 @@ class Chooser {
         // Sizes that differ from one another, rising and then falling, show one that stands in the place of another.
         const size_t place = find(inputs_, atom) - inputs_.begin() - first_argument_;
         const Int size = attempt == 0 ? 2 + place % 6 : 7 - place % 6;
-        if (model_.terms[atom].range.contains(size)) values.insert(values.begin(), size);
+        if (is_fair(atom, size, choices)) values.insert(values.begin(), size);
       } else if (attempt > 1 && !values.empty() && (is_asked || attempt % 2 == 1))
         std::ranges::rotate(values, values.begin() + random() % std::min<size_t>(values.size(), attempt * 2));
       const bool is_last_asked =
@@ -104,6 +105,18 @@ class Chooser {
   }
 
  private:
+  /// Sizes are not zero, and stay well within the strides that they are laid out by.
+  bool is_fair(AtomId atom, Int value, const Choices& chosen) const {
+    if (!model_.terms[atom].range.contains(value) ||
+        (value == 0 && doubt_.subject.contains(atom) && !doubt_.sizes.contains(atom)))
+      return false;
+    if (strides_.contains(atom) || !model_.launch.arguments().contains(atom) ||
+        model_.terms[atom].name.ends_with(".len()"))
+      return true;
+    return all_of(strides_,
+                  [&](AtomId stride) { return value <= std::min<Int>(chosen.at(stride), kNarrowestStride / 16); });
+  }
+
   static bool is_in(const Query& query, AtomId atom) {
     return any_of(query.facts, [&](const Formula& fact) { return is_contained(fact.atoms(), atom); });
   }
@@ -134,8 +147,8 @@ class Chooser {
     const auto stated = stated_most_.find(atom);
     const Int most = stated != stated_most_.end() ? stated->second : kLargestSize;
     if (strides_.contains(atom)) {
-      const Int wide =
-          2048 * power_of_two(6 * std::min<size_t>(std::distance(strides_.begin(), strides_.find(atom)), 2));
+      const Int wide = kNarrowestStride *
+                       power_of_two(6 * std::min<size_t>(std::distance(strides_.begin(), strides_.find(atom)), 2));
       return {std::min(most, wide)};
     }
     if (doubt_.sizes.contains(atom) && stated == stated_most_.end()) return {2, 1, 4, 0};
@@ -256,7 +269,8 @@ AtomSet untested_strides(Model& model, const Doubt& doubt) {
 std::optional<Witness> WitnessSearch::find(Model& model, const Doubt& doubt) {
   // An index from memory may be anything that the caller likes, so it shows a fault only if none could avoid it.
   const bool is_shared = kernel_.objects[doubt.object].is_shared();
-  if (doubt.kind == FindingKind::Unproven || (doubt.addresses_from_memory > 0 && doubt.kind != FindingKind::Race))
+  if (doubt.kind == FindingKind::Unproven || doubt.is_evident ||
+      (doubt.addresses_from_memory > 0 && doubt.kind != FindingKind::Race))
     return std::nullopt;
   std::optional<Witness> trapping;
   try {

@@ -262,7 +262,7 @@ void Simulator::call(Thread& thread) {
     cell(thread, step.result) = {Address{kernel_.objects.of(*step.instruction)}.encode(), true};
   } else if (op == Op::NamedBarrierSync || op == Op::NamedBarrierArrive) {
     thread.state = State::Stopped;
-  } else if ((op >= Op::BlockBarrier && op <= Op::WarpReduce) || op == Op::Converged ||
+  } else if (ir::is_collective(op) ||
              ((op == Op::MbarrierWait || op == Op::MbarrierWaitParity) && !ir::is_trusted(*step.instruction))) {
     thread.state = State::Waiting;
   } else if (!copy(thread) && op == Op::Unknown) {

@@ -1,4 +1,5 @@
 // Loops, widths, wrapping and atomics.
+#include <cassert>
 
 // launch:
 // expect: ok
@@ -201,4 +202,12 @@ __global__ void needs_its_block_shape(float* out) {
   tile[threadIdx.x] = 1;
   __syncthreads();
   out[blockIdx.x * 256 + threadIdx.x] = tile[255 - threadIdx.x];
+}
+
+// launch:
+// expect: ok
+__global__ void asserts_its_block_size(int n) {
+  assert(blockDim.x <= 64);
+  __shared__ int tile[64];
+  tile[threadIdx.x] = n;
 }

@@ -200,3 +200,49 @@ struct Sum {
   const int other = cluster::dsmem_read(tile[threadIdx_x()], cluster::block_rank() ^ 1);  // <- here
   if (auto slot = out.get_mut_indexed()) *slot = other;
 }
+
+// launch:
+// expect: ok
+[[oxide::kernel, oxide::block(64)]] void waits_on_both_sides(TmaDescriptor<const float, 64> in,
+                                                             DisjointSlice<float> out) {
+  static SharedArray<float, 64, 128> tile;
+  static SharedArray<Barrier, 1> storage;
+  auto barrier = TmaBarrierHandle<Uninit>::from_static(storage).init(64);
+  if (threadIdx_x() == 0) {
+    cp_async_bulk_tensor_1d_g2s(tile, in, 0, barrier);
+    barrier.wait(barrier.arrive_expect_tx(256));
+  } else {
+    barrier.wait(barrier.arrive());
+  }
+  const float first = tile[63 - threadIdx_x()];
+  sync_threads();
+  if (threadIdx_x() == 0) cp_async_bulk_tensor_1d_g2s(tile, in, 64, barrier);
+  barrier.wait(barrier.arrive_expect_tx(threadIdx_x() == 0 ? 256 : 0));
+  if (auto slot = out.get_mut_indexed()) *slot = first + tile[threadIdx_x()];
+}
+
+// launch:
+// expect: divergent-warp
+// says: has only 16 lanes
+[[oxide::kernel, oxide::block(48)]] void shuffles_from_missing_lanes(DisjointSlice<int> out) {
+  const int other = warp::shuffle_xor(int(threadIdx_x()), 16);  // <- here
+  if (auto slot = out.get_mut_indexed()) *slot = other;
+}
+
+// launch:
+// expect: ok
+[[oxide::kernel]] void prints_one_of_two_texts(int n) { gpu_printf("%d is %s\n", n, n < 0 ? "negative" : "natural"); }
+
+[[oxide::device]] int depth(int n) { return n <= 0 ? 0 : 1 + depth(n / 2); }
+
+// launch:
+// expect: unproven
+// says: recursive
+[[oxide::kernel]] void recurses(DisjointSlice<int> out, int n) { *out.get_mut_indexed() = depth(n); }
+
+// launch:
+// expect: trusted
+[[oxide::kernel]] void recurses_on_trust(DisjointSlice<int> out, int n) {
+  [[oxide::unsafe("at most 32 calls deep")]] const int levels = depth(n);
+  *out.get_mut_indexed() = levels;
+}

@@ -1,5 +1,6 @@
 // Matrix products, transposes, stencils and permutations.
 #include <cuda_pipeline.h>
+#include <mma.h>
 
 // launch: --block=16,16
 // expect: ok
@@ -230,4 +231,36 @@ __global__ void rotates_pairs(float* x, int heads, int width) {
     head[i % half] = second;
     head[i % half + half] = -first;
   }
+}
+
+// launch:
+// expect: ok
+__global__ void reverses_four_axes(const float* in, float* out, int a, int b, int c, int d) {
+  __builtin_assume(a > 0 && b > 0 && c > 0 && d > 0);
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= a * b * c * d) return;
+  out[((i % d * c + i / d % c) * b + i / (c * d) % b) * a + i / (b * c * d) % a] = in[i];
+}
+
+using Tile = nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float>;
+
+// launch: --block=128
+// expect: ok
+__global__ void each_warp_stores_a_tile(float* out) {
+  __shared__ float staged[16][64];
+  Tile tile;
+  nvcuda::wmma::fill_fragment(tile, 0);
+  nvcuda::wmma::store_matrix_sync(&staged[0][threadIdx.x / 32 * 16], tile, 64, nvcuda::wmma::mem_row_major);
+  __syncthreads();
+  out[threadIdx.x] = staged[threadIdx.x / 64][threadIdx.x % 64];
+}
+
+// launch: --block=128
+// expect: race
+__global__ void tiles_are_read_too_soon(float* out) {
+  __shared__ float staged[16][64];
+  Tile tile;
+  nvcuda::wmma::fill_fragment(tile, 0);
+  nvcuda::wmma::store_matrix_sync(&staged[0][threadIdx.x / 32 * 16], tile, 64, nvcuda::wmma::mem_row_major);
+  out[threadIdx.x] = staged[threadIdx.x / 64][threadIdx.x % 64];  // <- here
 }

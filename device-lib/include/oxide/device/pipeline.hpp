@@ -164,7 +164,7 @@ class [[oxide::target("sm_90")]] [[oxide::must_consume]] Pipeline {
     OXIDE_INLINE FullStage(Pipeline& owner, std::uint32_t stage)
         : owner_(owner),
           stage_(stage),
-          tiles_(static_cast<const unsigned char*>(primitive::guarded(owner.storage_.stages_[stage], kStageBytes))) {
+          tiles_(static_cast<const unsigned char*>(primitive::guarded(owner.storage_.stages_ + stage, kStageBytes))) {
       ++owner.guards_;
     }
 
@@ -200,7 +200,7 @@ class [[oxide::target("sm_90")]] [[oxide::must_consume]] Pipeline {
     const Cursor next = produced_;
     produced_.advance();
     // A new barrier counts as having just ended an odd phase, so the first round does not wait.
-    wait(storage_.empty_[next.stage], next.parity ^ 1);
+    wait(storage_.empty_, next.stage, next.parity ^ 1);
     return EmptyStage(*this, next.stage);
   }
 
@@ -210,7 +210,7 @@ class [[oxide::target("sm_90")]] [[oxide::must_consume]] Pipeline {
     primitive::converged(warp::kSize);
     const Cursor next = consumed_;
     consumed_.advance();
-    wait(storage_.full_[next.stage], next.parity);
+    wait(storage_.full_, next.stage, next.parity);
     return FullStage(*this, next.stage);
   }
 
@@ -219,7 +219,7 @@ class [[oxide::target("sm_90")]] [[oxide::must_consume]] Pipeline {
     primitive::check(guards_ == 0);
     if (is_producer()) {
       for (std::uint32_t stage = 0; stage < Stages; ++stage) {
-        wait(storage_.full_[stage], produced_.parity ^ (stage < produced_.stage ? 0 : 1));
+        wait(storage_.full_, stage, produced_.parity ^ (stage < produced_.stage ? 0 : 1));
       }
     }
     sync_all();
@@ -239,8 +239,8 @@ class [[oxide::target("sm_90")]] [[oxide::must_consume]] Pipeline {
     return ConsumerWarps == kAllWarps ? whole_warps() : ConsumerWarps;
   }
 
-  OXIDE_INLINE static void wait(Barrier& barrier, std::uint32_t parity) {
-    [[oxide::unsafe("the storage is reserved")]] { primitive::mbarrier_wait_parity(&barrier, parity); }
+  OXIDE_INLINE static void wait(Barrier (&barriers)[Stages], std::uint32_t stage, std::uint32_t parity) {
+    [[oxide::unsafe("the storage is reserved")]] { primitive::mbarrier_wait_parity(&barriers[stage], parity); }
   }
 
   OXIDE_INLINE static void sync_all() {
