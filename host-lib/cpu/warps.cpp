@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "cpu/grid.hpp"
 #include "cpu/reports.hpp"
@@ -40,6 +41,9 @@ std::uint64_t shuffle(const Team& team, const Thread& thread) {
                      : mode == Mode::Butterfly ? lane ^ operand
                                                : (lane & segment) | (operand & ~segment);
   const bool in_range = mode == Mode::Up ? source >= bound : source <= bound;
+  const bool is_missing =
+      in_range && (thread.operands[0] >> source & 1) && std::cmp_greater_equal(source, team.lanes.size());
+  if (is_missing && grid_of(thread).sanitizer()) throw divergence_report(thread, nullptr);
   // A GPU gives any value for a lane that takes no part.
   const Thread& giver = in_range && (team.mask >> source & 1) ? team.lanes[source] : thread;
   return std::uint64_t{in_range} << 32 | static_cast<std::uint32_t>(value_of(giver));

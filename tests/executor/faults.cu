@@ -244,6 +244,11 @@ KERNEL(half_a_warp_shuffles) {
   if (threadIdx_x() < 16) data[threadIdx_x()] = warp::shuffle(mended ? 0xffffU : ~0U, 1, 0);  // reported
 }
 
+KERNEL(shuffle_from_missing_lane) {
+  warp::sync();
+  data[threadIdx_x()] = warp::shuffle_xor(1, mended ? 8 : 16);  // reported
+}
+
 KERNEL(mask_without_caller) {
   if (threadIdx_x() == 1) warp::sync(mended ? 2 : 1);  // reported
 }

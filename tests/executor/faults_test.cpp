@@ -120,6 +120,7 @@ TEST_CASE("the sanitizer finds divergence") {
   CHECK_THAT(fault_of("half_a_warp_shuffles", kOneBlock, Kind::Divergence),
              Contains("thread 16 of block 0 has exited"));
   fault_of("two_barriers", kOneBlock, Kind::Divergence);
+  fault_of("shuffle_from_missing_lane", {.block = {48, 1, 1}}, Kind::Divergence);
   fault_of("mask_without_caller", kOneBlock, Kind::Divergence);
   fault_of("block_skips_grid_barrier", kCooperative, Kind::Divergence);
 }

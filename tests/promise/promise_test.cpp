@@ -72,8 +72,8 @@ std::string escape_of(const Program& program) {
 }  // namespace
 
 TEST_CASE("no program gets round the promise") {
-  const std::string file =
-      GENERATE("casts.programs", "control.programs", "indices.programs", "library.programs", "objects.programs");
+  const std::string file = GENERATE("casts.programs", "control.programs", "indices.programs", "library.programs",
+                                    "objects.programs", "reasoning.programs");
   const std::vector<Program> programs = read_programs(file);
   REQUIRE(!programs.empty());
   for (const Program& program : programs) {
