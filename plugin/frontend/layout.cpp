@@ -96,6 +96,16 @@ class ArgumentLayout {
     }
   }
 
+  void add_tensor(clang::QualType type, const std::string& name, std::uint32_t offset) {
+    const clang::QualType element = attributes::element_type(type);
+    manifest::Region region{name, access_of(element), offset, std::nullopt, size_of(element, context_)};
+    const auto& arguments =
+        llvm::cast<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl())->getTemplateArgs();
+    for (const clang::TemplateArgument& extent : arguments[1].pack_elements())
+      region.box.push_back(extent.getAsIntegral().getZExtValue());
+    model_.regions.push_back(std::move(region));
+  }
+
   void add_members(const clang::CXXRecordDecl& record, const std::string& name, std::uint32_t offset) {
     const clang::ASTRecordLayout& layout = context_.getASTRecordLayout(&record);
     for (const clang::CXXBaseSpecifier& base : record.bases()) {
@@ -130,7 +140,7 @@ class ArgumentLayout {
     const Role role = attributes::role_of(type);
     const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
     if (role == Role::Tma) {
-      model_.regions.push_back({name, access_of(attributes::element_type(type)), offset});
+      add_tensor(type, name, offset);
     } else if (attributes::is_region(role)) {
       add_slice(type, name, offset);
     } else if (type->isPointerType() || type->isReferenceType()) {

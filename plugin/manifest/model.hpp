@@ -48,6 +48,8 @@ struct Region {
   std::optional<std::uint32_t> length_offset;
   std::uint32_t element_size = 1;
   std::uint32_t element_alignment = 1;
+  /// The extents that each copy through a descriptor moves. For the prover alone, and not stored.
+  std::vector<std::uint32_t> box;
 };
 
 struct Clause {

@@ -65,6 +65,14 @@ void ThreadPair::relate_functions(const AtomSet& first, const AtomSet& others, s
         return Formula::any(cases);
       };
       for (size_t i = 0; i < (left.kind == AtomKind::BitXor ? agreements.size() : 1); ++i) facts.push_back(implied(i));
+      if (left.kind != AtomKind::BitXor) continue;
+      // If each thread's `x ^ bit` is the other's `x`, both are or neither is.
+      for (const unsigned own : {0, 1}) {
+        const Formula first_meets = equal(Polynomial::of(a), second(right.operands[own]));
+        const Formula second_meets = equal(second(Polynomial::of(b)), left.operands[own]);
+        if (agreements[2 - own].is_true())
+          facts.push_back((first_meets && second_meets) || (!first_meets && !second_meets));
+      }
     }
   }
 }

@@ -49,6 +49,9 @@ Formula Values::compute_truth(const Value& value) {
     if (loop && loop->getHeader() == phi->getParent()) return less(0, opaque(value).value);
     return join<Formula>(*phi, [&](const Value& in) { return truth(in); }, either);
   }
+  if (const auto* test = dyn_cast<CallBase>(&value)) {
+    if (const auto holds = lies_in_space(*test)) return *holds;
+  }
   if (isa<TruncInst>(value))
     return unfold(differ(terms_.remainder(integer(*cast<User>(value).getOperand(0)).value, 2), 0));
   if (!isa<SelectInst, BinaryOperator>(value)) return less(0, integer(value).value);

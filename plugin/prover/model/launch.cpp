@@ -210,9 +210,9 @@ Polynomial Launch::address(ObjectId object, bool in_shared_window) {
   return known->second = Polynomial::of(base) * Int{described.alignment};
 }
 
-std::optional<ObjectId> Launch::object_at(const Term& term) const {
+std::optional<ObjectId> Launch::object_at(const Term& term, bool in_shared_window) const {
   for (const auto& [key, address] : addresses_) {
-    if (address.terms().front() == term) return key.first;
+    if (address.terms().front() == term && key.second == in_shared_window) return key.first;
   }
   const auto place = argument_places_.find(term.monomial.newest());
   if (place == argument_places_.end() || !term.monomial.is_linear() || term.coefficient != 1 ||

@@ -54,7 +54,7 @@ class Launch {
   /// The generic address of an object, or its address within shared memory.
   Polynomial address(ObjectId object, bool in_shared_window);
   /// The object whose address this term of a sum is.
-  std::optional<ObjectId> object_at(const Term& term) const;
+  std::optional<ObjectId> object_at(const Term& term, bool in_shared_window) const;
   /// In bytes.
   std::optional<Polynomial> size(ObjectId object);
 

@@ -23,6 +23,16 @@ Access barrier_access(const CallBase& call) {
   return {.at = &call, .mode = Mode::Atomic, .bytes = kBarrierBytes, .writes = true, .scope = kWithinCluster};
 }
 
+/// The engine moves the box that the descriptor was built with, whatever type a cast has given it.
+bool moves_own_box(const manifest::Region& region, const Polynomial& bytes, const Access& tensor) {
+  Int own_bytes = region.element_size;
+  for (const auto [dimension, extent] : enumerate(region.box)) {
+    own_bytes *= extent;
+    if (dimension < tensor.box.size() && tensor.box[dimension].second != extent) return false;
+  }
+  return !region.box.empty() && bytes == own_bytes;
+}
+
 /// How many bytes a libdevice function such as `sincos` or `frexp` writes through a pointer.
 unsigned result_bytes(StringRef name) {
   return name == "__nv_sincos" || name == "__nv_sincospi" || name == "__nv_modf" ? 8 : 4;
@@ -272,10 +282,10 @@ void Model::read_tensor_copy(const CallBase& call, bool loads) {
     tensor.target = {descriptor.when, offset ? kernel.objects.region_at(*offset) : Objects::kUnknown};
     const manifest::Region* region = kernel.objects[tensor.target.object].region;
     // Trust covers the copy, but not where its descriptor came from.
-    if (!region || region->length_offset) {
+    if (!region || !moves_own_box(*region, tile.bytes, tensor)) {
       doubts.push_back({.at = &call,
                         .claim = "this descriptor is one of the kernel's parameters",
-                        .missing = "pass it on by reference"});
+                        .missing = "pass it on by reference, and as its own type"});
       continue;
     }
     if (!ir::is_trusted(call)) accesses.push_back(tensor);

@@ -14,16 +14,16 @@ constexpr unsigned kGlobalSpace = 1;
 constexpr unsigned kSharedSpace = 3;
 constexpr size_t kMaxTargets = 8;
 
+/// The generic space, for an object that has no other or whose space is unknown.
+unsigned home_of(const Object& object) {
+  if (const auto* global = dyn_cast_or_null<GlobalValue>(object.value)) return global->getAddressSpace();
+  return object.kind == Object::Kind::Guarded ? kSharedSpace : object.region ? kGlobalSpace : 0;
+}
+
 /// Taken into an address space that its object is not in, a pointer leads somewhere else.
 Pointer in_space(Pointer targets, unsigned space, const Objects& objects) {
   for (Target& target : targets) {
-    const Object& object = objects[target.object];
-    const auto* global = dyn_cast_or_null<GlobalValue>(object.value);
-    const unsigned home = object.kind == Object::Kind::Guarded ? kSharedSpace
-                          : global                             ? global->getAddressSpace()
-                          : object.region                      ? kGlobalSpace
-                                                               : 0;
-    if (space != 0 && (space != home || target.owner)) target = {target.when};
+    if (space != 0 && (space != home_of(objects[target.object]) || target.owner)) target = {target.when};
   }
   return targets;
 }
@@ -58,8 +58,7 @@ Pointer Values::compute_pointer(const Value& value) {
   if (const auto* cast = dyn_cast<AddrSpaceCastOperator>(&value))
     return in_space(pointer(*cast->getPointerOperand()), cast->getDestAddressSpace(), kernel_.objects);
   if (Operator::getOpcode(&value) == Instruction::IntToPtr)
-    return in_space(from_integer(*cast<User>(value).getOperand(0)), value.getType()->getPointerAddressSpace(),
-                    kernel_.objects);
+    return from_integer(*cast<User>(value).getOperand(0), value.getType()->getPointerAddressSpace());
   if (const auto* read = dyn_cast<LoadInst>(&value)) {
     const auto offset = parameter_offset(*read->getPointerOperand());
     return {Target{.object = offset ? kernel_.objects.region_at(*offset) : Objects::kUnknown}};
@@ -121,6 +120,19 @@ Pointer Values::select(const Formula& condition, const Pointer& then, const Poin
   return merged;
 }
 
+/// `__isGlobal` and `__isShared`.
+std::optional<Formula> Values::lies_in_space(const CallBase& test) {
+  const StringRef name = test.getCalledOperand()->getName();
+  if (name != "llvm.nvvm.isspacep.global" && name != "llvm.nvvm.isspacep.shared") return std::nullopt;
+  std::vector<Formula> cases;
+  for (const Target& target : pointer(*test.getArgOperand(0))) {
+    const Object& object = kernel_.objects[target.object];
+    if (target.owner || (home_of(object) == 0 && object.kind != Object::Kind::Local)) return std::nullopt;
+    if (home_of(object) == (name.ends_with("global") ? kGlobalSpace : kSharedSpace)) cases.push_back(target.when);
+  }
+  return Formula::any(cases);
+}
+
 Integer Values::address(const Value& value) {
   const Pointer targets = pointer(value);
   const Target& target = targets.front();
@@ -134,12 +146,14 @@ Integer Values::address(const Value& value) {
 }
 
 /// An integer that is an object's address plus something points into that object.
-Pointer Values::from_integer(const Value& address) {
+Pointer Values::from_integer(const Value& address, unsigned space) {
   const Polynomial value = address.getType()->getIntegerBitWidth() < 64 ? exact(address, false, site_of(address)).value
                                                                         : integer(address).value;
   for (const Term& term : value.variable_terms()) {
-    if (const auto object = launch_.object_at(term))
-      return {Target{.object = *object, .offset = value - Polynomial(term.monomial, term.coefficient)}};
+    const auto object = launch_.object_at(term, space == kSharedSpace);
+    if (object)
+      return in_space({Target{.object = *object, .offset = value - Polynomial(term.monomial, term.coefficient)}}, space,
+                      kernel_.objects);
   }
   return {Target{.is_null = value.is_zero()}};
 }

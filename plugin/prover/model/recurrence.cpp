@@ -17,20 +17,34 @@ using namespace llvm;
 constexpr unsigned kMaxDepth = 64;
 constexpr unsigned kLargestRing = 64;
 
+bool reads_launch(const Instruction& instruction) {
+  const ir::Op op = isa<CallBase>(instruction) ? ir::classify(cast<CallBase>(instruction)).op : ir::Op::Unknown;
+  return op >= ir::Op::ThreadIndex && op <= ir::Op::DynamicSharedBytes;
+}
+
 bool is_invariant(const Value* value, const Loop& loop, unsigned depth = 0) {
   const auto* instruction = dyn_cast<Instruction>(value);
   if (!instruction || !loop.contains(instruction)) return true;
-  if (const auto* call = dyn_cast<CallBase>(instruction)) {
-    const ir::Op op = ir::classify(*call).op;
-    if (!isa<MinMaxIntrinsic>(call) && (op < ir::Op::ThreadIndex || op > ir::Op::DynamicSharedBytes)) return false;
-  } else if (const auto* load = dyn_cast<LoadInst>(instruction)) {
+  if (const auto* load = dyn_cast<LoadInst>(instruction)) {
     const auto* argument = dyn_cast<Argument>(getUnderlyingObject(load->getPointerOperand()));
     if (!argument || !argument->hasByValAttr()) return false;
-  } else if (!isa<BinaryOperator, CastInst, GetElementPtrInst>(instruction)) {
+  } else if (!isa<BinaryOperator, CastInst, GetElementPtrInst, MinMaxIntrinsic>(instruction) &&
+             !reads_launch(*instruction)) {
     return false;
   }
   return depth < 12 &&
          all_of(instruction->operands(), [&](const Value* operand) { return is_invariant(operand, loop, depth + 1); });
+}
+
+bool is_same_computation(const Value* a, const Value* b, unsigned depth = 0) {
+  const auto* first = dyn_cast<Instruction>(a);
+  const auto* second = dyn_cast<Instruction>(b);
+  if (a == b || !first || !second || depth > 4) return a == b;
+  if (!first->isSameOperationAs(second) || !first->hasSameSubclassOptionalData(second) ||
+      !(isa<BinaryOperator, CastInst, GetElementPtrInst>(first) || reads_launch(*first)))
+    return false;
+  return all_of(zip(first->operand_values(), second->operand_values()),
+                [&](const auto& pair) { return is_same_computation(std::get<0>(pair), std::get<1>(pair), depth + 1); });
 }
 
 void hoist(Value* value, const Loop& loop) {
@@ -54,7 +68,15 @@ const Value* peel_step(const Instruction& link, const PHINode& phi, const Loop& 
     return element->getPointerOperand();
   }
   if (const auto* join = dyn_cast<PHINode>(&link)) {
-    return join->getNumIncomingValues() > 1 && all_equal(join->incoming_values()) ? join->getIncomingValue(0) : nullptr;
+    // A `continue` may come after a step of its own.
+    const auto is_like_first = [&](const Value* step) { return is_same_computation(step, join->getIncomingValue(0)); };
+    const bool is_in_body = none_of(loop, [&](const Loop* inner) {
+      return inner->contains(join) ||
+             any_of(join->blocks(), [&](const BasicBlock* from) { return inner->contains(from); });
+    });
+    return is_in_body && join->getParent() != loop.getHeader() && all_of(join->incoming_values(), is_like_first)
+               ? join->getIncomingValue(0)
+               : nullptr;
   }
   if (!phi.getType()->isIntegerTy() || link.getType()->getScalarSizeInBits() < phi.getType()->getIntegerBitWidth())
     return nullptr;

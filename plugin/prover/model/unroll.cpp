@@ -43,6 +43,10 @@ bool is_counted(const Instruction& instruction) {
   return op == ir::Op::CopyAsyncCommit || op == ir::Op::AsyncCommit || op == ir::Op::TmaLoad;
 }
 
+bool is_used_after(const PHINode& phi, const Loop& loop) {
+  return any_of(phi.users(), [&](const User* user) { return !loop.contains(cast<Instruction>(user)); });
+}
+
 unsigned most_trips_worth_unrolling(const Loop& loop, ConstantLoop& run) {
   for (const auto& [phi, value] : run.take_used_variables()) {
     if (!match_progression(*cast<PHINode>(phi), loop)) return kMaxTripsWithoutClosedForm;
@@ -50,6 +54,9 @@ unsigned most_trips_worth_unrolling(const Loop& loop, ConstantLoop& run) {
   unsigned trips = 1;
   for (PHINode& phi : loop.getHeader()->phis()) {
     if (run.value_of(&phi) && match_scaling(phi, loop)) return kMaxTripsWithoutClosedForm;
+    // An index that the outer loop carries on with has a closed form there once its steps stand in a row.
+    if (loop.getParentLoop() && !run.value_of(&phi) && match_progression(phi, loop) && is_used_after(phi, loop))
+      trips = kMaxTrips;
   }
   for (BasicBlock* block : loop.blocks()) {
     for (Instruction& instruction : *block) {

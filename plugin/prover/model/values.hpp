@@ -144,8 +144,9 @@ class Values {
   // pointers.cpp
   Pointer compute_pointer(const llvm::Value& value);
   Pointer element(const llvm::GEPOperator& element);
-  Pointer from_integer(const llvm::Value& address);
+  Pointer from_integer(const llvm::Value& address, unsigned space);
   Pointer select(const Formula& condition, const Pointer& then, const Pointer& otherwise);
+  std::optional<Formula> lies_in_space(const llvm::CallBase& test);
   Integer address(const llvm::Value& pointer);
   std::optional<Int> parameter_offset(const llvm::Value& pointer);
 

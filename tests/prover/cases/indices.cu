@@ -211,3 +211,40 @@ __global__ void asserts_its_block_size(int n) {
   __shared__ int tile[64];
   tile[threadIdx.x] = n;
 }
+
+// launch:
+// expect: ok
+__global__ void steps_before_it_continues(float* x, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  while (i < n) {
+    if (x[i] < 0) {
+      i += gridDim.x * blockDim.x;
+      continue;
+    }
+    x[i] *= 2;
+    i += gridDim.x * blockDim.x;
+  }
+}
+
+// launch: --block=64
+// expect: race
+__global__ void steps_short_before_it_continues(float* x, int n) {
+  int i = threadIdx.x;
+  while (i < n) {
+    if (x[i] == 0 && i % 2 == 0) {
+      i += 63;
+      continue;
+    }
+    x[i] = 1;
+    i += 64;
+  }
+}
+
+// launch: --block=64
+// expect: ok
+__global__ void steps_in_the_inner_loop(float* x, int rounds) {
+  float* next = x + threadIdx.x;
+  for (int round = 0; round < rounds; ++round) {
+    for (int part = 0; part < 4; ++part, next += 64) *next = 0;
+  }
+}

@@ -230,3 +230,23 @@ __global__ void swaps_two_buffers(float* out, int steps) {
   }
   out[blockIdx.x * 64 + threadIdx.x] = from[threadIdx.x + 1];
 }
+
+// launch: --block=128
+// expect: ok
+__global__ void bitonic_step_in_global_memory(int* keys, int n, int bit, int size) {
+  __builtin_assume(bit > 0 && n > 0);
+  const int own = blockIdx.x * 128 + threadIdx.x, other = own ^ bit;
+  if (other > own && other < n && (keys[own] > keys[other]) == ((own & size) == 0)) {
+    const int key = keys[own];
+    keys[own] = keys[other];
+    keys[other] = key;
+  }
+}
+
+// launch: --block=128
+// expect: race
+__global__ void both_partners_swap(int* keys, int n, int bit) {
+  __builtin_assume(bit > 0 && n > 0);
+  const int own = blockIdx.x * 128 + threadIdx.x, other = own ^ bit;
+  if (own < n && other < n) keys[own] = min(keys[own], keys[other]);  // <- here
+}
