@@ -3,6 +3,7 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
 
 #include "ir/builder.hpp"
 #include "ir/ptx.hpp"
@@ -11,8 +12,6 @@ namespace oxide::ir {
 namespace {
 
 using namespace llvm;
-
-constexpr unsigned kSharedSpace = 3;
 
 /// Lifting may stop half way, and so builds nothing with an effect before every operand is known.
 class Lifter {
@@ -105,7 +104,9 @@ class Lifter {
     if (address->getType()->isPointerTy()) return convert(address, build_.getPtrTy());
     if (auto* source = dyn_cast<PtrToIntOperator>(address))
       return convert(source->getPointerOperand(), build_.getPtrTy());
-    return convert(build_.CreateIntToPtr(address, build_.getPtrTy(shared ? kSharedSpace : 0)), build_.getPtrTy());
+    return convert(build_.CreateIntToPtr(address, build_.getPtrTy(shared ? NVPTXAS::ADDRESS_SPACE_SHARED
+                                                                         : NVPTXAS::ADDRESS_SPACE_GENERIC)),
+                   build_.getPtrTy());
   }
 
   Value* address(size_t position, bool shared) {
@@ -249,7 +250,9 @@ class Lifter {
     const bool shared = ptx_.has("shared") || ptx_.has("shared::cta");
     if (!source || (!shared && !ptx_.has("global"))) return false;
     const bool narrows = shared && ptx_.has("to");
-    return define(0, convert(pointer_in(source, shared && !narrows), build_.getPtrTy(narrows ? kSharedSpace : 0)));
+    return define(0,
+                  convert(pointer_in(source, shared && !narrows),
+                          build_.getPtrTy(narrows ? NVPTXAS::ADDRESS_SPACE_SHARED : NVPTXAS::ADDRESS_SPACE_GENERIC)));
   }
 
   bool shuffle() {

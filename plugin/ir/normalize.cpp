@@ -1,5 +1,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
 
 #include "ir/assembly.hpp"
 #include "ir/builder.hpp"
@@ -54,9 +55,9 @@ Value* plain_equivalent(Replacer& build, CallBase& call, StringRef name) {
   if (name.starts_with("llvm.nvvm.ldu.global.")) return build.CreateLoad(call.getType(), call.getArgOperand(0));
   if (name.starts_with("llvm.expect.")) return call.getArgOperand(0);
   if (name == "__nvvm_get_smem_pointer" || name == "__nv_cvta_generic_to_shared_impl") {
-    constexpr unsigned kSharedSpace = 3;
-    return build.CreatePtrToInt(build.CreateAddrSpaceCast(call.getArgOperand(0), build.getPtrTy(kSharedSpace)),
-                                call.getType());
+    return build.CreatePtrToInt(
+        build.CreateAddrSpaceCast(call.getArgOperand(0), build.getPtrTy(NVPTXAS::ADDRESS_SPACE_SHARED)),
+        call.getType());
   }
   if (name == "__nv_abs" || name == "__nv_llabs") {
     return build.CreateBinaryIntrinsic(Intrinsic::abs, call.getArgOperand(0), build.getFalse());

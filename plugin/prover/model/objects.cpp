@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
 
 #include "ir/operations.hpp"
 #include "prover/model/prepare.hpp"
@@ -12,9 +13,6 @@ namespace {
 
 using namespace llvm;
 using Kind = Object::Kind;
-
-constexpr unsigned kSharedSpace = 3;
-constexpr unsigned kConstantSpace = 4;
 
 std::uint64_t element_size_of(Type* type, const DataLayout& layout) {
   for (bool in_array = false;
@@ -30,9 +28,9 @@ Object describe_global(const GlobalVariable& global, const DataLayout& layout) {
                 .name = source_name(global),
                 .element_size = element_size_of(global.getValueType(), layout),
                 .alignment = global.getPointerAlignment(layout).value(),
-                .may_be_written = !global.isConstant() && global.getAddressSpace() != kConstantSpace};
+                .may_be_written = !global.isConstant() && global.getAddressSpace() != NVPTXAS::ADDRESS_SPACE_CONST};
   const std::uint64_t size = layout.getTypeAllocSize(global.getValueType());
-  if (global.getAddressSpace() == kSharedSpace)
+  if (global.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED)
     object.kind = global.isDeclaration() ? Kind::DynamicShared : Kind::Shared;
   if (object.kind != Kind::DynamicShared && (size != 0 || !global.isDeclaration())) object.size = size;
   if (object.name == "dynamic_shared") object.name = "dynamic shared memory";

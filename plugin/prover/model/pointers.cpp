@@ -1,6 +1,7 @@
 // Pointers as an object and an offset.
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "prover/model/values.hpp"
@@ -10,14 +11,14 @@ namespace {
 
 using namespace llvm;
 
-constexpr unsigned kGlobalSpace = 1;
-constexpr unsigned kSharedSpace = 3;
 constexpr size_t kMaxTargets = 8;
 
 /// The generic space, for an object that has no other or whose space is unknown.
 unsigned home_of(const Object& object) {
   if (const auto* global = dyn_cast_or_null<GlobalValue>(object.value)) return global->getAddressSpace();
-  return object.kind == Object::Kind::Guarded ? kSharedSpace : object.region ? kGlobalSpace : 0;
+  return object.kind == Object::Kind::Guarded ? NVPTXAS::ADDRESS_SPACE_SHARED
+         : object.region                      ? NVPTXAS::ADDRESS_SPACE_GLOBAL
+                                              : NVPTXAS::ADDRESS_SPACE_GENERIC;
 }
 
 /// Taken into an address space that its object is not in, a pointer leads somewhere else.
@@ -128,7 +129,8 @@ std::optional<Formula> Values::lies_in_space(const CallBase& test) {
   for (const Target& target : pointer(*test.getArgOperand(0))) {
     const Object& object = kernel_.objects[target.object];
     if (target.owner || (home_of(object) == 0 && object.kind != Object::Kind::Local)) return std::nullopt;
-    if (home_of(object) == (name.ends_with("global") ? kGlobalSpace : kSharedSpace)) cases.push_back(target.when);
+    if (home_of(object) == (name.ends_with("global") ? NVPTXAS::ADDRESS_SPACE_GLOBAL : NVPTXAS::ADDRESS_SPACE_SHARED))
+      cases.push_back(target.when);
   }
   return Formula::any(cases);
 }
@@ -137,7 +139,7 @@ Integer Values::address(const Value& value) {
   const Pointer targets = pointer(value);
   const Target& target = targets.front();
   const Object& object = kernel_.objects[target.object];
-  const bool in_shared_window = value.getType()->getPointerAddressSpace() == kSharedSpace;
+  const bool in_shared_window = value.getType()->getPointerAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED;
   const bool is_known = object.is_global() || object.is_shared() || object.kind == Object::Kind::Local;
   if (targets.size() == 1 && is_known && !target.owner && (!in_shared_window || object.is_shared())) {
     return with_range(launch_.address(target.object, in_shared_window) + target.offset);
@@ -150,7 +152,7 @@ Pointer Values::from_integer(const Value& address, unsigned space) {
   const Polynomial value = address.getType()->getIntegerBitWidth() < 64 ? exact(address, false, site_of(address)).value
                                                                         : integer(address).value;
   for (const Term& term : value.variable_terms()) {
-    const auto object = launch_.object_at(term, space == kSharedSpace);
+    const auto object = launch_.object_at(term, space == NVPTXAS::ADDRESS_SPACE_SHARED);
     if (object)
       return in_space({Target{.object = *object, .offset = value - Polynomial(term.monomial, term.coefficient)}}, space,
                       kernel_.objects);

@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
 #include <llvm/Support/Regex.h>
 
 #include "ir/builder.hpp"
@@ -16,7 +17,6 @@ namespace {
 using namespace llvm;
 
 constexpr unsigned kLanes = 32;
-constexpr unsigned kSharedSpace = 3;
 
 void call_marker(ir::Replacer& build, StringRef name, ArrayRef<Value*> operands) {
   Module& module = *build.GetInsertBlock()->getModule();
@@ -76,7 +76,9 @@ void expand_row_loads(CallBase& call, const ir::PtxInstruction& ptx) {
   ir::Replacer build(call);
   Value* row = call.getArgOperand(0);
   if (!row->getType()->isPointerTy())
-    row = build.CreateIntToPtr(row, build.getPtrTy(ptx.has("shared") || ptx.has("shared::cta") ? kSharedSpace : 0));
+    row = build.CreateIntToPtr(
+        row, build.getPtrTy(ptx.has("shared") || ptx.has("shared::cta") ? NVPTXAS::ADDRESS_SPACE_SHARED
+                                                                        : NVPTXAS::ADDRESS_SPACE_GENERIC));
   Value* is_used = build.CreateICmpULT(lane(build), build.getInt32(8 * matrices));
   call_marker(build, "reads", {row, build.CreateSelect(is_used, build.getInt32(16), build.getInt32(0))});
   give_any_result(build, call);

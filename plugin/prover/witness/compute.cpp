@@ -1,5 +1,6 @@
 // Arithmetic on concrete values. Whatever is not worked out exactly is unknown.
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
 
 #include <bit>
 #include <cmath>
@@ -12,7 +13,6 @@ namespace {
 
 using namespace llvm;
 
-constexpr unsigned kSharedSpace = 3;
 constexpr unsigned kSharedOffsetBits = 24;
 
 Cell number(Int value, unsigned bits) {
@@ -151,13 +151,13 @@ Cell compute(const Step& step, ArrayRef<Cell> operands, bool& overflowed) {
     case Instruction::UIToFP:
       return real(static_cast<double>(a), type);
     case Instruction::PtrToInt: {
-      if (step.instruction->getOperand(0)->getType()->getPointerAddressSpace() != kSharedSpace)
+      if (step.instruction->getOperand(0)->getType()->getPointerAddressSpace() != NVPTXAS::ADDRESS_SPACE_SHARED)
         return number(a, step.bits);
       const Address address = Address::decode(a);
       return number((Int{address.object} << kSharedOffsetBits) + address.offset, step.bits);
     }
     case Instruction::IntToPtr:
-      if (type.getPointerAddressSpace() != kSharedSpace) return operands.front();
+      if (type.getPointerAddressSpace() != NVPTXAS::ADDRESS_SPACE_SHARED) return operands.front();
       return {Address{static_cast<ObjectId>(a >> kSharedOffsetBits),
                       static_cast<std::int64_t>(a % (1U << kSharedOffsetBits))}
                   .encode(),

@@ -137,6 +137,9 @@ class Chooser {
     const auto is_among = [&](const Launch::Triple& extents) {
       return any_of(extents, [&](const Polynomial& extent) { return extent.contains(atom); });
     };
+    // An array that only a large block would overrun is a missing shape, not a fault.
+    if (is_among(launch.block_size) && doubt_.kind == FindingKind::OutOfBounds)
+      return launch.block_size[0] == Polynomial::of(atom) ? std::vector<Int>{8, 4, 2} : std::vector<Int>{1, 2};
     if (launch.block_size[0] == Polynomial::of(atom))
       return launch.block_size[1] == 1 ? std::vector<Int>{64, 32, 128, 256, 512, 1024, 16, 8, 4, 2}
                                        : std::vector<Int>{16, 32, 8, 4, 64, 2, 128, 256};
