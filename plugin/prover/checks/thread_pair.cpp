@@ -88,13 +88,19 @@ Query ThreadPair::query(const std::vector<Formula>& goal, Site first, Site secon
     }
   }
   std::array<AtomSet, 2> closures;
+  std::array<AtomSet, 2> related;
   std::array<std::vector<Formula>, 2> conditions;
   for (const unsigned side : {0, 1}) {
     conditions[side] = model_.facts.relevant(side == 0 ? first : second_site, seeds[side], true);
     model_.terms.close(seeds[side], closures[side]);
+    related[side] = closures[side];
+    for (const Formula& condition : conditions[side]) {
+      llvm::copy_if(condition.atoms(), std::inserter(related[side], related[side].end()),
+                    [&](AtomId atom) { return model_.terms[atom].kind == AtomKind::BitXor; });
+    }
   }
   std::vector<Formula> relations;
-  relate_functions(closures[0], closures[1], relations);
+  relate_functions(related[0], related[1], relations);
   const auto add = [&](const Formula& fact, unsigned side) {
     const Formula own = side == 0 ? fact : second(fact);
     if (!own.is_true() && !llvm::is_contained(query.facts, own)) query.facts.push_back(own);

@@ -153,8 +153,9 @@ void Model::add_shared_access(const Value& pointer, Access access) {
     const Object& object = kernel.objects[added.target.object];
     return added.target.owner || (!object.is_shared() && object.kind != Object::Kind::Guarded);
   };
-  if (any_of(drop_begin(accesses, first), is_elsewhere))
-    doubt(at, "this operand lies in the block's own shared memory", "");
+  if (none_of(drop_begin(accesses, first), is_elsewhere)) return;
+  accesses.resize(first);
+  doubt(at, "this operand lies in the block's own shared memory", "");
 }
 
 void Model::read_call(const CallBase& call, const Fact*& known) {

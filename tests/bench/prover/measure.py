@@ -57,4 +57,6 @@ if __name__ == "__main__":
     report(f"Median of {len(cases)} kernels", "the budget", statistics.median(cases), 0.02)
     report("Slowest of them", "the budget", max(cases), 1)
     for kind, text in STEPS.items():
-        report(f"400 {kind}", "20 times as long as 40", time_steps(command, text, 400), 20 * time_steps(command, text, 40))
+        report(
+            f"400 {kind}", "20 times as long as 40", time_steps(command, text, 400), 20 * time_steps(command, text, 40)
+        )
