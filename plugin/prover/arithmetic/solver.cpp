@@ -18,7 +18,8 @@ constexpr std::uint64_t kWorkPerFact = 30;
 
 /// An equation, read as `radix * digit + rest = 0`.
 struct Split {
-  size_t equation;
+  /// None where solving has used the equation up.
+  std::optional<size_t> equation;
   Polynomial radix;
   Polynomial digit;
 };
@@ -30,7 +31,14 @@ class Search {
         query_(query),
         effort_(effort),
         resources_(resources),
-        steps_left_(effort == Effort::Full ? kFullSteps : kQuickSteps) {}
+        steps_left_(effort == Effort::Full ? kFullSteps : kQuickSteps) {
+    for (const Formula& fact : query.facts) {
+      for (const AtomId atom : fact.atoms()) {
+        if (atom != original(atom) && terms[atom].kind == AtomKind::Quotient && !terms[atom].operands[1].as_constant())
+          twin_quotients_.insert(original(atom));
+      }
+    }
+  }
 
   bool refutes(System system) {
     bool has_bounded_quotients = false;
@@ -106,6 +114,12 @@ class Search {
         if (!digit.as_constant() && !(rest.is_zero() && radix.as_constant())) splits.push_back({index, radix, digit});
       }
     }
+    // Two numbers with one remainder are a multiple of the divisor apart.
+    for (const AtomId quotient : twin_quotients_) {
+      const auto apart = [&](AtomId atom) { return system.reduce(Polynomial::of(twin(atom)) - Polynomial::of(atom)); };
+      if (apart(terms_.partner(quotient)).is_zero() && !apart(quotient).as_constant())
+        splits.push_back({std::nullopt, system.reduce(terms_[quotient].operands[1]), apart(quotient)});
+    }
     return splits;
   }
 
@@ -149,8 +163,10 @@ class Search {
   }
 
   static void fix_digit(System& system, const Split& split, Int value) {
-    Polynomial& zero = system.equations()[split.equation];
-    zero = zero - split.radix * (split.digit - value);
+    if (split.equation) {
+      Polynomial& zero = system.equations()[*split.equation];
+      zero = zero - split.radix * (split.digit - value);
+    }
     system.add(equal(split.digit, value));
   }
 
@@ -199,6 +215,7 @@ class Search {
   Effort effort_;
   Resources& resources_;
   int steps_left_;
+  AtomSet twin_quotients_;
   /// Those that could not be shown, and are not worth trying in every case.
   std::set<Polynomial> bounds_tried_;
 };

@@ -246,3 +246,15 @@ struct Sum {
   [[oxide::unsafe("at most 32 calls deep")]] const int levels = depth(n);
   *out.get_mut_indexed() = levels;
 }
+
+// launch:
+// expect: ok
+[[oxide::kernel]] void rotates(Slice<const float> in, Slice<float> out, unsigned shift) {
+  if (const auto i = index_1d().get(); i < in.len()) out[(i + shift) % in.len()] = in[i];
+}
+
+// launch:
+// expect: race
+[[oxide::kernel]] void rotates_one_too_many(Slice<float> out) {
+  if (const auto i = index_1d().get(); i <= out.len()) out[(i + 1) % out.len()] = 0;  // <- here
+}
