@@ -131,6 +131,7 @@ class Strategy {
 
   std::vector<manifest::Clause> clauses_of(const Model& model) const {
     std::vector<manifest::Clause> clauses;
+    clauses.reserve(model.hypotheses.conditions.size() + model.assumptions.made().size());
     for (const std::string& condition : model.hypotheses.conditions) {
       clauses.push_back({condition, condition == single_block() ? "the kernel never reads blockIdx.x"
                                                                 : "a negative size would let threads collide"});
@@ -272,8 +273,8 @@ class Strategy {
       hypotheses.conditions.push_back(*condition);
       latest = try_attempt(hypotheses, Thoroughness::AllDoubts);
       if (!latest || is_contradictory(*latest)) break;
-      if (Attempt proof = latest->doubts.empty() ? std::move(latest) : infer_conditions(*latest))
-        return drop_needless_clauses(std::move(proof));
+      if (latest->doubts.empty()) return drop_needless_clauses(std::move(latest));
+      if (Attempt proof = infer_conditions(*latest)) return drop_needless_clauses(std::move(proof));
     }
     return nullptr;
   }

@@ -75,7 +75,7 @@ Formula Formula::join(Kind kind, const std::vector<Formula>& parts) {
 Formula Formula::all(const std::vector<Formula>& parts) { return join(Kind::All, parts); }
 
 Formula Formula::any(const std::vector<Formula>& parts) {
-  const Formula joined = join(Kind::Any, parts);
+  Formula joined = join(Kind::Any, parts);
   if (joined.kind() != Kind::Any || joined.is_false()) return joined;
   // What all the paths to a join have in common comes out in front, which undoes the branch that parted them.
   std::vector<Formula> common = joined.parts().front().conjuncts();

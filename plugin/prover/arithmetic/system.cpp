@@ -282,6 +282,7 @@ Formula System::settle(const Formula& formula) const {
 
 void System::settle_cases() {
   std::vector<Formula> settled;
+  settled.reserve(open_.size());
   for (const Formula& formula : open_) settled.push_back(settle(formula));
   open_.clear();
   for (const Formula& formula : settled) {

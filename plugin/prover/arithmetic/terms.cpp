@@ -18,7 +18,7 @@ Formula remainder_bounds(const Polynomial& dividend, const Polynomial& divisor, 
     if (const auto constant = divisor.as_constant()) return less(value, magnitude(*constant));
     return (less(0, divisor) && less(value, divisor)) || (less(divisor, 0) && less(value, -divisor));
   };
-  const Formula upwards = at_most(0, remainder) && below_divisor(remainder);
+  Formula upwards = at_most(0, remainder) && below_divisor(remainder);
   if (rounding == Rounding::Euclidean) return upwards;
   return (at_most(0, dividend) && upwards) || (less(dividend, 0) && at_most(remainder, 0) && below_divisor(-remainder));
 }

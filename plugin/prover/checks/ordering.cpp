@@ -72,7 +72,7 @@ class Walk {
   using Arrivals = std::map<unsigned, std::map<Progress, std::vector<Formula>>>;
 
   static Formula either(const std::vector<Formula>& ways) {
-    const Formula any = Formula::any(ways);
+    Formula any = Formula::any(ways);
     if (any.size() <= kMaxConditionSize) return any;
     std::vector<Formula> kept = any.conjuncts();
     std::erase_if(kept, [](const Formula& part) { return part.size() > 2; });

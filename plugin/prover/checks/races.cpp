@@ -170,11 +170,12 @@ class RaceCheck {
   }
 
   Formula are_of_class(ThreadPair& pair) {
-    const Formula apart = !pair.together(*pairs_.narrower);
+    Formula apart = !pair.together(*pairs_.narrower);
     if (pairs_.scope > kWithinBlock || barriers_.straying_threads.empty()) return apart;
     Spread group = kSameThread;
     for (const auto& [call, scope] : barriers_.scopes) group = scope < kWithinBlock ? std::max(group, scope) : group;
     std::vector<Formula> groups;
+    groups.reserve(barriers_.straying_threads.size());
     for (const unsigned thread : barriers_.straying_threads)
       groups.push_back(within(model_.launch.flat_thread(), {thread & ~group, thread | group}));
     const Formula strays = Formula::any(groups);

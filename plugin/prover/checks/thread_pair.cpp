@@ -59,10 +59,9 @@ void ThreadPair::relate_functions(const AtomSet& first, const AtomSet& others, s
       std::vector<Formula> agreements{equal(Polynomial::of(a), second(Polynomial::of(b)))};
       for (const auto [x, y] : llvm::zip(left.operands, right.operands)) agreements.push_back(equal(x, second(y)));
       const auto implied = [&](size_t conclusion) {
-        std::vector<Formula> cases;
-        for (size_t i = 0; i < agreements.size(); ++i)
-          cases.push_back(i == conclusion ? agreements[i] : !agreements[i]);
-        return Formula::any(cases);
+        std::vector<Formula> premises = agreements;
+        premises.erase(premises.begin() + conclusion);
+        return !Formula::all(premises) || agreements[conclusion];
       };
       for (size_t i = 0; i < (left.kind == AtomKind::BitXor ? agreements.size() : 1); ++i) facts.push_back(implied(i));
       if (left.kind != AtomKind::BitXor) continue;

@@ -153,7 +153,7 @@ BlockList Control::close_over_controllers(const BlockList& blocks, Block below, 
     if (with_own_branches && live_successors(block).size() > 1) found.insert(block);
     add_controllers(block);
   }
-  for (size_t i = 0; i < found.size(); ++i) add_controllers(found[i]);
+  for (size_t done = 0; done < found.size();) add_controllers(found[done++]);
   return BlockList(found.getArrayRef());
 }
 

@@ -167,7 +167,7 @@ std::optional<Integer> Values::scaling(const PHINode& phi, const Loop& loop, con
   terms_.define(atom, starts.low >= 0
                           ? when_natural
                           : (less(start.value, 0) && at_most(value, 0)) || (at_most(0, start.value) && when_natural));
-  const Integer variable = with_range(value, type.meet(is_natural ? Interval::at_least(0) : Interval{}));
+  Integer variable = with_range(value, type.meet(is_natural ? Interval::at_least(0) : Interval{}));
   if (steps.grows && !(kernel_.is_plain() && is_signed)) {
     unconfirmed_.push_back({&phi, with_range(value * steps.factor, variable.range * Interval::exactly(steps.factor)),
                             is_signed, Hope::Tentative});
@@ -196,6 +196,7 @@ std::optional<Integer> Values::cycle(const PHINode& phi, const Loop& loop) {
         }))
       continue;
     std::vector<Int> values;
+    values.reserve(period);
     for (unsigned round = 0; round < period; ++round)
       values.push_back(value_in(round, const_cast<PHINode*>(&phi))->getSExtValue());
     const unsigned least = min_element(values) - values.begin();
