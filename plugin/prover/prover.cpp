@@ -19,6 +19,7 @@ constexpr std::uint64_t kProofWork = 30'000'000;
 constexpr std::uint64_t kStageWork = 8'000'000;
 constexpr std::uint64_t kWorkPerInstruction = 3000;
 constexpr size_t kMaxClausesTriedAlone = 4;
+constexpr int kOnlyGlobalRaces = 3;
 constexpr size_t kMaxFindings = 6;
 constexpr unsigned kMaxAddedConditions = 3;
 
@@ -234,7 +235,7 @@ class Strategy {
   /// How many of the checks, in their order, an attempt has passed.
   int progress(const Model& model) const {
     const Doubt& first = model.doubts.front();
-    if (first.kind == FindingKind::Race) return kernel_.objects[first.object].is_shared() ? 2 : 3;
+    if (first.kind == FindingKind::Race) return kernel_.objects[first.object].is_shared() ? 2 : kOnlyGlobalRaces;
     return first.kind == FindingKind::OutOfBounds ? 1 : 0;
   }
 
@@ -290,7 +291,10 @@ class Strategy {
     try {
       Attempt shaped = find_block_shape(model);
       Model& likeliest = shaped ? *shaped : model;
-      if (std::vector<Finding> faults = find_faults(likeliest); !faults.empty()) return faults;
+      // Within a block, a guessed shape may itself be the cause.
+      const bool is_sound_in_blocks = likeliest.doubts.empty() || progress(likeliest) == kOnlyGlobalRaces;
+      if (std::vector<Finding> faults = find_faults(is_sound_in_blocks ? likeliest : model); !faults.empty())
+        return faults;
       remedy = likeliest.doubts.empty() ? drop_needless_clauses(std::move(shaped)) : find_conditions(likeliest);
     } catch (const TooComplex&) {
       remedy.reset();

@@ -132,18 +132,21 @@ class Chooser {
     return narrowed;
   }
 
+  /// What only a large block would break is a missing shape, not a fault.
+  std::vector<Int> block_extents(AtomId atom) const {
+    const Launch::Triple& block = model_.launch.block_size;
+    const bool needs_two_warps = doubt_.kind != FindingKind::OutOfBounds;
+    if (block[0] != Polynomial::of(atom))
+      return needs_two_warps ? std::vector<Int>{2, 1, block[0].contains(atom) ? 1 : 8} : std::vector<Int>{1, 2};
+    return needs_two_warps && block[1] == 1 ? std::vector<Int>{64, 32, 16, 8, 4, 2} : std::vector<Int>{8, 4, 2};
+  }
+
   std::vector<Int> candidates(AtomId atom) const {
     const Launch& launch = model_.launch;
     const auto is_among = [&](const Launch::Triple& extents) {
       return any_of(extents, [&](const Polynomial& extent) { return extent.contains(atom); });
     };
-    // An array that only a large block would overrun is a missing shape, not a fault.
-    if (is_among(launch.block_size) && doubt_.kind == FindingKind::OutOfBounds)
-      return launch.block_size[0] == Polynomial::of(atom) ? std::vector<Int>{8, 4, 2} : std::vector<Int>{1, 2};
-    if (launch.block_size[0] == Polynomial::of(atom))
-      return launch.block_size[1] == 1 ? std::vector<Int>{64, 32, 128, 256, 512, 1024, 16, 8, 4, 2}
-                                       : std::vector<Int>{16, 32, 8, 4, 64, 2, 128, 256};
-    if (is_among(launch.block_size)) return {2, 4, 1, 8, 16, 32};
+    if (is_among(launch.block_size)) return block_extents(atom);
     if (is_among(launch.cluster_size)) return {2, 1, 4};
     if (is_among(launch.grid_size)) return {2, 1, 3, 4, 8};
     if (launch.shared_bytes.contains(atom)) return {49152, 16384, 4096, 1024};
@@ -154,7 +157,7 @@ class Chooser {
                        power_of_two(6 * std::min<size_t>(std::distance(strides_.begin(), strides_.find(atom)), 2));
       return {std::min(most, wide)};
     }
-    if (doubt_.sizes.contains(atom) && stated == stated_most_.end()) return {2, 1, 4, 0};
+    if (doubt_.sizes.contains(atom) && stated == stated_most_.end()) return {1, 0};
     if (model_.terms[atom].name.ends_with(".len()")) return {4096, 65536, 1000, 300, 1 << 20, 100, 33, 5, 1, most};
     return {4, 3, 8, 2, 5, 16, 33, 24, 64, 100, 130, 256, 300, 1000, 1024, 2050, 4096, 70000, most, 1, 0};
   }
