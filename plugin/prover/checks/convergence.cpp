@@ -178,15 +178,33 @@ void Convergence::check_lanes_exist(const CallBase& call) {
   const ir::Operation operation = model_.kernel.operation(call);
   const Int threads = model_.launch.block_threads().as_constant().value_or(0);
   if (operation.op != Op::Shuffle || operation.variant == ir::Variant::Up || threads % kWarpSize == 0) return;
-  const Interval source = model_.values.integer(*call.getArgOperand(2)).range;
-  if (operation.variant == ir::Variant::Index && source.within({0, threads % kWarpSize - 1})) return;
-  const Formula is_in_whole_warp = less(model_.launch.flat_thread(), threads / kWarpSize * kWarpSize);
-  if (model_.facts.proves(model_.facts.at(call), is_in_whole_warp, Effort::Quick) || !reported_.insert(nullptr).second)
+  const Integer distance = model_.values.integer(*call.getArgOperand(2));
+  const Polynomial control = model_.values.integer(*call.getArgOperand(3)).value;
+  if (operation.variant == ir::Variant::Index && distance.range.within({0, threads % kWarpSize - 1})) return;
+  bool is_missing = false;
+  bool is_unknown = false;
+  for (const unsigned thread : lanes_.threads_at(call)) {
+    if (thread < threads - threads % kWarpSize) continue;
+    const auto own_distance = lanes_.in_thread(distance.value, thread);
+    const auto own_control = lanes_.in_thread(control, thread);
+    is_unknown |= !own_distance || !own_control;
+    is_missing |=
+        own_distance && own_control &&
+        source_lane(operation.variant, thread % kWarpSize, *own_distance, *own_control) >= threads % kWarpSize;
+  }
+  const Formula is_in_whole_warp = less(model_.launch.flat_thread(), threads - threads % kWarpSize);
+  if ((!is_missing && !is_unknown) || model_.facts.proves(model_.facts.at(call), is_in_whole_warp, Effort::Quick) ||
+      !reported_.insert(nullptr).second)
     return;
-  model_.doubts.push_back({.kind = FindingKind::DivergentWarp,
-                           .is_evident = true,
+  const auto is_by_place = [&](Block branch) {
+    return lanes_.is_listable(model_.values.edge(branch, *succ_begin(branch)).atoms());
+  };
+  const bool is_evident = is_missing && all_of(model_.kernel.control.controllers(call.getParent()), is_by_place);
+  model_.doubts.push_back({.kind = is_evident ? FindingKind::DivergentWarp : FindingKind::Unproven,
+                           .is_evident = is_evident,
                            .at = &call,
-                           .claim = "shuffle whose mask names lanes that the block does not have",
+                           .claim = is_evident ? "shuffle from a lane that the block does not have"
+                                               : "this shuffle reads only lanes that the block has",
                            .missing = "the last warp of " + to_string(threads) + " threads has only " +
                                       to_string(threads % kWarpSize) + " lanes"});
 }

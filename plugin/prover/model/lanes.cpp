@@ -27,6 +27,17 @@ std::uint32_t group_mask(unsigned thread, Spread group) {
 
 }  // namespace
 
+unsigned source_lane(ir::Variant variant, int lane, int distance, int control) {
+  const int segment = control >> 8 & 31;
+  const int limit = (lane & segment) | (control & 31 & ~segment);
+  distance &= 31;
+  const int source = variant == ir::Variant::Up          ? lane - distance
+                     : variant == ir::Variant::Down      ? lane + distance
+                     : variant == ir::Variant::Butterfly ? lane ^ distance
+                                                         : (lane & segment) | (distance & ~segment);
+  return (variant == ir::Variant::Up ? source >= limit : source <= limit) ? source : lane;
+}
+
 bool Lanes::is_listable(llvm::ArrayRef<AtomId> atoms) const {
   return model_.launch.listed_threads() != 0 &&
          model_.terms.all_roots(atoms, [&](AtomId root) { return model_.terms[root].kind == AtomKind::ThreadIndex; });

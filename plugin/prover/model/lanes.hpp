@@ -13,6 +13,9 @@ struct LaneMask {
   std::optional<Spread> group;
 };
 
+/// The lane that a shuffle reads, by the rules of `shfl.sync`.
+unsigned source_lane(ir::Variant variant, int lane, int distance, int control);
+
 class Lanes {
  public:
   explicit Lanes(Model& model) : model_(model) {}

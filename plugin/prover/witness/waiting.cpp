@@ -1,6 +1,7 @@
 // What the simulator does about barriers and warp operations.
 #include <bit>
 
+#include "prover/model/lanes.hpp"
 #include "prover/witness/simulator.hpp"
 
 namespace oxide::prover {
@@ -11,18 +12,6 @@ using ir::Op;
 using ir::Variant;
 
 bool is_warp_operation(Op op) { return op >= Op::WarpSync && op <= Op::WarpReduce; }
-
-/// The lane that a shuffle reads, by the rules of `shfl.sync`.
-unsigned source_lane(Variant variant, int lane, int distance, int control) {
-  const int segment = control >> 8 & 31;
-  const int limit = (lane & segment) | (control & 31 & ~segment);
-  distance &= 31;
-  const int source = variant == Variant::Up          ? lane - distance
-                     : variant == Variant::Down      ? lane + distance
-                     : variant == Variant::Butterfly ? lane ^ distance
-                                                     : (lane & segment) | (distance & ~segment);
-  return (variant == Variant::Up ? source >= limit : source <= limit) ? source : lane;
-}
 
 }  // namespace
 

@@ -258,3 +258,10 @@ struct Sum {
 [[oxide::kernel]] void rotates_one_too_many(Slice<float> out) {
   if (const auto i = index_1d().get(); i <= out.len()) out[(i + 1) % out.len()] = 0;  // <- here
 }
+
+// launch:
+// expect: ok
+[[oxide::kernel, oxide::block(48)]] void shuffles_among_the_lanes_it_has(DisjointSlice<int> out) {
+  const int other = warp::shuffle_xor(int(threadIdx_x()), 4);
+  if (auto slot = out.get_mut_indexed()) *slot = other;
+}
