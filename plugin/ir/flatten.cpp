@@ -76,8 +76,8 @@ class Inliner {
       const auto [call, frame] = work_.pop_back_val();
       Function* callee = inlinable_callee(*call);
       if (!callee) continue;
-      const auto failure = [where = call->getDebugLoc().get(), callee](const std::string& reason) {
-        return FlattenFailure{where, "the call to '" + demangle(callee->getName()) + "' " + reason};
+      const auto failure = [where = call->getDebugLoc().get(), callee](const Twine& reason) {
+        return FlattenFailure{where, (Twine("the call to '") + demangle(callee->getName()) + "' " + reason).str()};
       };
       if (is_active(callee, frame)) {
         // Constant arguments may end the recursion, once they have been folded.
@@ -88,7 +88,7 @@ class Inliner {
       }
       size_ += callee->getInstructionCount();
       if (size_ > kMaxInstructions) {
-        return failure("takes the kernel past " + std::to_string(kMaxInstructions) + " instructions");
+        return failure("takes the kernel past " + Twine(kMaxInstructions) + " instructions");
       }
       InlineFunctionInfo inlined;
       if (!inline_call(*call, *callee, inlined)) return failure("cannot be inlined");
