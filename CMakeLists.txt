@@ -15,9 +15,10 @@ elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   add_compile_options(-O2)
 endif()
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
-# g++ 12 sees overlapping copies in `"text" + std::string` (GCC bug 105329).
+# Once it has inlined them, g++ 12 raises false alarms in the standard strings and containers, and in LLVM's.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict -Wno-array-bounds)
+  add_compile_options(-Wno-restrict -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread
+                      -Wno-maybe-uninitialized)
 endif()
 # In a unity build, g++ takes each source file for a header.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
