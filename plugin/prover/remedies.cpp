@@ -21,7 +21,7 @@ std::vector<AtomId> inputs_of(const Model& model, const Doubt& doubt) {
 
 }  // namespace
 
-std::vector<std::string> divisor_signs(const Kernel& kernel) {
+std::vector<Premise> divisor_signs(const Kernel& kernel) {
   SmallVector<const Value*> factors;
   for (const Value* value : kernel.placing_writes) {
     const auto* division = dyn_cast<BinaryOperator>(value);
@@ -34,31 +34,36 @@ std::vector<std::string> divisor_signs(const Kernel& kernel) {
       offsets.insert(kernel.task.kernel.params[argument->getArgNo()].offset);
     if (isa<MulOperator, SExtInst>(factor)) append_range(factors, cast<User>(factor)->operand_values());
   }
-  std::vector<std::string> conditions;
+  std::vector<Premise> premises;
   for (const manifest::Scalar& scalar : kernel.task.kernel.scalars) {
-    if (scalar.is_signed && offsets.contains(scalar.offset)) conditions.push_back(scalar.name + " >= 0");
+    if (scalar.is_signed && offsets.contains(scalar.offset))
+      premises.push_back({Premise::Kind::Sign, scalar.name + " >= 0"});
   }
-  return conditions;
+  return premises;
 }
 
-std::vector<std::string> sign_conditions(Model& model) {
-  std::vector<std::string> conditions;
+std::vector<Premise> usual_premises(Model& model) {
+  std::vector<Premise> premises;
   for (const Doubt& doubt : model.doubts) {
     for (const AtomId atom : inputs_of(model, doubt)) {
       const Formula is_natural = at_most(0, Polynomial::of(atom));
-      const std::string text = spell(model.terms, is_natural);
-      if (!is_contained(conditions, text) && !model.facts.proves(model.facts.at(*doubt.at), is_natural, Effort::Quick))
-        conditions.push_back(text);
+      const Premise sign{Premise::Kind::Sign, spell(model.terms, is_natural)};
+      if (!is_contained(premises, sign) && !model.facts.proves(model.facts.at(*doubt.at), is_natural, Effort::Quick))
+        premises.push_back(sign);
     }
   }
-  return conditions;
+  const Kernel& kernel = model.kernel;
+  if (!kernel.is_plain() && !kernel.read.grid[0]) {
+    const bool has_clusters = kernel.read.uses_clusters || kernel.task.kernel.cluster;
+    premises.push_back({Premise::Kind::SingleBlock, has_clusters ? "gridDim.x == clusterDim.x" : "gridDim.x == 1"});
+  }
+  return premises;
 }
 
 std::vector<manifest::Extents> block_shapes(const Model& model) {
   const Kernel& kernel = model.kernel;
   const bool is_hopeless = all_of(model.doubts, [](const Doubt& doubt) {
-    return doubt.addresses_from_memory > 0 ||
-           (doubt.query.facts.empty() && doubt.missing.find("shape") == std::string::npos);
+    return doubt.addresses_from_memory > 0 || (doubt.query.facts.empty() && !doubt.lacks_shape);
   });
   if (kernel.task.kernel.contract.block || !kernel.read.block[0] || is_hopeless) return {};
   std::vector<manifest::Extents> shapes;

@@ -6,10 +6,11 @@
 namespace oxide::prover {
 
 /// That the signed arguments by which the address of a store is divided are not negative.
-std::vector<std::string> divisor_signs(const Kernel& kernel);
+std::vector<Premise> divisor_signs(const Kernel& kernel);
 
-/// That the signed arguments which the doubts involve are not negative.
-std::vector<std::string> sign_conditions(Model& model);
+/// That the signed arguments which the doubts involve are not negative, and that a kernel which never asks for its
+/// block's index is meant for one block.
+std::vector<Premise> usual_premises(Model& model);
 
 /// Likeliest first. None if the kernel states its shape, or if no doubt could turn on it.
 std::vector<manifest::Extents> block_shapes(const Model& model);

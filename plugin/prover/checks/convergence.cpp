@@ -279,7 +279,8 @@ void Convergence::check_named_barrier(const CallBase& call, Barriers& barriers) 
   const BlockList branches = model_.kernel.control.controllers(call.getParent());
   if (!is_known || count != Int{everyone.size()} || !model_.launch.block_threads().as_constant() ||
       !all_of(branches, is_by_place)) {
-    model_.doubts.push_back({.at = &call,
+    model_.doubts.push_back({.lacks_shape = true,
+                             .at = &call,
                              .claim = "exactly as many threads as this barrier counts reach it",
                              .missing = "the threads' places in a block of known shape must decide which of them do"});
     return;

@@ -64,14 +64,14 @@ class Outliner {
 
 }  // namespace
 
-std::map<ObjectId, std::vector<Footprint>> gather_footprints(Model& model, const Ordering& ordering) {
+std::map<ObjectId, std::vector<Footprint>> gather_footprints(Model& model, const Positions& positions) {
   std::map<ObjectId, std::vector<Footprint>> objects;
   for (const Access& access : model.accesses) {
     const Object::Kind kind = model.kernel.objects[access.target.object].kind;
     if (kind == Object::Kind::Unknown || kind == Object::Kind::Local || (access.bytes.is_zero() && !access.is_tensor))
       continue;
     std::vector<Footprint>& footprints = objects[access.target.object];
-    const Position position = ordering.position(*access.at);
+    const Position position = positions.of(*access.at);
     auto found = footprints.rbegin();
     while (found != footprints.rend() && found->position == position && !is_alike(found->hull, access)) ++found;
     if (found != footprints.rend() && found->position == position) {

@@ -1,7 +1,7 @@
 // Accesses gathered so that one question can settle many of them.
 #pragma once
 
-#include "prover/checks/ordering.hpp"
+#include "prover/checks/positions.hpp"
 
 namespace oxide::prover {
 
@@ -18,6 +18,6 @@ struct Footprint {
 };
 
 /// By object, for those objects that threads share and that something untrusted writes.
-std::map<ObjectId, std::vector<Footprint>> gather_footprints(Model& model, const Ordering& ordering);
+std::map<ObjectId, std::vector<Footprint>> gather_footprints(Model& model, const Positions& positions);
 
 }  // namespace oxide::prover

@@ -60,7 +60,7 @@ class Walk {
                                                   : kCountedRounds) {}
 
   Overlaps run() {
-    stretches_.push_back({ordering_.position(from_), {queue_ ? 0 : Progress::kFinished}});
+    stretches_.push_back({ordering_.positions_.of(from_), {queue_ ? 0 : Progress::kFinished}});
     for (size_t i = 0; i < stretches_.size(); ++i) {
       if (i > kMaxStretches) throw TooComplex("too many paths lead round its barriers");
       follow(Stretch(stretches_[i]));
@@ -133,7 +133,7 @@ class Walk {
 
   void mark_region(unsigned block, const Stretch& stretch, const Formula& condition) {
     for (const unsigned member : ordering_.region_blocks_[ordering_.regions_[block]]) {
-      for (unsigned segment = 0; segment <= ordering_.calls_[member].size(); ++segment)
+      for (unsigned segment = 0; segment <= ordering_.positions_.calls_in(member).size(); ++segment)
         mark({member, segment}, stretch, condition);
     }
   }
@@ -174,7 +174,7 @@ class Walk {
       const Block block = control_.blocks()[at.first];
       const bool is_free = ordering_.is_free_[at.first];
       if (is_free && marked.insert(ordering_.regions_[at.first]).second) mark_region(at.first, stretch, condition);
-      const auto& calls = ordering_.calls_[at.first];
+      const auto& calls = ordering_.positions_.calls_in(at.first);
       bool goes_on = true;
       for (; goes_on && at.second <= calls.size(); ++at.second) {
         if (!is_free) mark(at, stretch, condition);
@@ -239,23 +239,17 @@ class Walk {
   Overlaps found_;
 };
 
-Ordering::Ordering(Model& model, const Barriers& barriers, const Phases& phases, Spread scope)
+Ordering::Ordering(Model& model, const Barriers& barriers, const Phases& phases, const Positions& positions,
+                   Spread scope)
     : model_(model),
       control_(model.kernel.control),
       barriers_(barriers),
       phases_(phases),
+      positions_(positions),
       scope_(scope),
-      calls_(control_.blocks().size()),
-      is_free_(calls_.size()),
-      is_deciding_(calls_.size()),
-      regions_(calls_.size()) {
-  for (const CallBase* call : model.synchronisations) {
-    const Op op = model.kernel.operation(*call).op;
-    const bool is_queued =
-        op == Op::AsyncCommit || op == Op::AsyncWait || (op >= Op::CopyAsyncCommit && op <= Op::CopyAsyncWaitAll);
-    if (is_queued || barriers.scopes.contains(call) || phases.contains(call))
-      calls_[control_.index(call->getParent())].push_back(call);
-  }
+      is_free_(control_.blocks().size()),
+      is_deciding_(is_free_.size()),
+      regions_(is_free_.size()) {
   find_skeleton();
 }
 
@@ -266,12 +260,12 @@ bool Ordering::is_barrier(const CallBase& call) const {
 
 void Ordering::find_skeleton() {
   std::set<Block> anchors;
-  for (const auto& calls : calls_) {
-    for (const CallBase* call : calls) {
+  for (const Block block : control_.blocks()) {
+    for (const CallBase* call : positions_.calls_in(control_.index(block))) {
       const auto step = phases_.find(call);
       const bool waits_together = step != phases_.end() && step->second.is_wait && scope_ <= step->second.scope;
       if (is_barrier(*call) || waits_together || (scope_ == kSameThread && !barriers_.scopes.contains(call)))
-        anchors.insert(call->getParent());
+        anchors.insert(block);
     }
   }
   for (const Access& access : model_.accesses) {
@@ -297,18 +291,12 @@ void Ordering::find_skeleton() {
   }
   regions_.compress();
   region_blocks_.resize(regions_.getNumClasses());
-  for (unsigned index = 0; index < calls_.size(); ++index) region_blocks_[regions_[index]].push_back(index);
-}
-
-Position Ordering::position(const Instruction& instruction) const {
-  const unsigned index = control_.index(instruction.getParent());
-  return {index, partition_point(calls_[index], [&](const CallBase* call) { return call->comesBefore(&instruction); }) -
-                     calls_[index].begin()};
+  for (unsigned index = 0; index < is_free_.size(); ++index) region_blocks_[regions_[index]].push_back(index);
 }
 
 const Overlaps& Ordering::overlaps(const Access& access) {
   const BarrierPlace completion{access.completion.object, access.completion.offset.constant()};
-  const auto [known, is_new] = walks_.try_emplace({position(*access.at), access.queue, completion});
+  const auto [known, is_new] = walks_.try_emplace({positions_.of(*access.at), access.queue, completion});
   if (is_new) known->second = Walk(*this, *access.at, access.queue, completion).run();
   return known->second;
 }

@@ -7,12 +7,9 @@
 
 #include <llvm/ADT/IntEqClasses.h>
 
-#include "prover/checks/phases.hpp"
+#include "prover/checks/positions.hpp"
 
 namespace oxide::prover {
-
-/// A block, and how many of its synchronising calls come before.
-using Position = std::pair<unsigned, unsigned>;
 
 /// One way for a second thread to be at some position.
 struct Overlap {
@@ -33,9 +30,8 @@ using Overlaps = std::map<Position, std::vector<Overlap>>;
 class Ordering {
  public:
   /// `kSameThread` asks how long a thread's own asynchronous accesses last.
-  Ordering(Model& model, const Barriers& barriers, const Phases& phases, Spread scope);
+  Ordering(Model& model, const Barriers& barriers, const Phases& phases, const Positions& positions, Spread scope);
 
-  Position position(const llvm::Instruction& instruction) const;
   bool is_in_skeleton(Block block) const { return !is_free_[control_.index(block)]; }
   /// Whether nothing orders anything in this scope.
   bool is_empty() const { return is_empty_; }
@@ -54,10 +50,10 @@ class Ordering {
   const Control& control_;
   const Barriers& barriers_;
   const Phases& phases_;
+  const Positions& positions_;
   Spread scope_;
   bool is_empty_ = true;
-  /// These three go by a block's index.
-  std::vector<std::vector<const llvm::CallBase*>> calls_;
+  /// These two go by a block's index.
   std::vector<bool> is_free_;
   std::vector<bool> is_deciding_;
   llvm::IntEqClasses regions_;

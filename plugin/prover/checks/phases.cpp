@@ -15,6 +15,7 @@ constexpr size_t kMaxStates = 20'000;
 struct Disorder {
   const Instruction* at;
   std::string missing;
+  bool lacks_shape = false;
 };
 
 /// What one thread has given to the current phase.
@@ -93,6 +94,7 @@ class Protocol {
     const Loop* loop;
   };
 
+  Disorder unknown_shape() const { return {calls_.front(), "the block's shape is not known", true}; }
   Op op(const Value& call) const { return model_.kernel.operation(call).op; }
   bool is_wait(const CallBase& call) const {
     return op(call) == Op::MbarrierWait || op(call) == Op::MbarrierWaitParity;
@@ -129,7 +131,7 @@ class Protocol {
   }
 
   void read_calls() {
-    if (model_.launch.listed_threads() == 0) throw Disorder{calls_.front(), "the block's shape is not known"};
+    if (model_.launch.listed_threads() == 0) throw unknown_shape();
     std::set<Op> waits;
     bool is_set_up_again = false;
     for (const CallBase* call : calls_) {
@@ -155,8 +157,7 @@ class Protocol {
     if (is_set_up_again && !parities_.empty())
       throw Disorder{calls_.front(), "it is waited for by parity, and set up more than once"};
     is_for_all_ = count_ == model_.launch.block_threads();
-    if (!is_for_all_ && !model_.launch.block_threads().as_constant())
-      throw Disorder{calls_.front(), "the block's shape is not known"};
+    if (!is_for_all_ && !model_.launch.block_threads().as_constant()) throw unknown_shape();
   }
 
   std::optional<bool> may_take(Block from, Block to) {
@@ -272,8 +273,10 @@ class Protocol {
 
 Phases check_phases(Model& model, Convergence& convergence) {
   const auto doubt = [&](const Disorder& disorder) {
-    model.doubts.push_back(
-        {.at = disorder.at, .claim = "each phase of this barrier gets what it counts", .missing = disorder.missing});
+    model.doubts.push_back({.lacks_shape = disorder.lacks_shape,
+                            .at = disorder.at,
+                            .claim = "each phase of this barrier gets what it counts",
+                            .missing = disorder.missing});
   };
   std::map<BarrierPlace, Calls> barriers;
   for (const CallBase* call : model.synchronisations) {

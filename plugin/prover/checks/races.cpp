@@ -1,6 +1,7 @@
 #include "prover/checks/races.hpp"
 
 #include "prover/checks/footprints.hpp"
+#include "prover/checks/ordering.hpp"
 #include "prover/checks/thread_pair.hpp"
 
 namespace oxide::prover {
@@ -22,13 +23,18 @@ struct PairClass {
 class RaceCheck {
  public:
   RaceCheck(Model& model, Uniformity& uniformity, const Barriers& barriers, const Phases& phases, bool stop_at_first)
-      : model_(model), uniformity_(uniformity), barriers_(barriers), phases_(phases), stop_at_first_(stop_at_first) {}
+      : model_(model),
+        uniformity_(uniformity),
+        barriers_(barriers),
+        phases_(phases),
+        positions_(model, barriers, phases),
+        stop_at_first_(stop_at_first) {}
 
   void run() {
-    const auto objects = gather_footprints(model_, Ordering(model_, barriers_, phases_, kWithinGrid));
+    const auto objects = gather_footprints(model_, positions_);
     for (const PairClass& pairs : classes()) {
       pairs_ = pairs;
-      Ordering ordering(model_, barriers_, phases_, pairs.scope);
+      Ordering ordering(model_, barriers_, phases_, positions_, pairs.scope);
       ordering_ = &ordering;
       // Shared memory first: a fault there says most about the block's shape.
       for (const auto& [object, footprints] : reverse(objects)) check_object(object, footprints);
@@ -261,7 +267,7 @@ class RaceCheck {
   /// The question of whether a thread at `from` overlaps with the instruction `to`, if it may.
   std::optional<Query> reaches(const Overlaps& overlaps, const Instruction& from, const Instruction& to,
                                const Formula& of_first, const Formula& of_second) {
-    const auto found = overlaps.find(ordering_->position(to));
+    const auto found = overlaps.find(positions_.of(to));
     if (found == overlaps.end()) return std::nullopt;
     for (const Overlap& overlap : found->second) {
       ThreadPair pair = pair_at(from.getParent(), to.getParent(), &overlap);
@@ -325,6 +331,7 @@ class RaceCheck {
   Uniformity& uniformity_;
   const Barriers& barriers_;
   const Phases& phases_;
+  const Positions positions_;
   bool stop_at_first_;
   PairClass pairs_{};
   Ordering* ordering_ = nullptr;

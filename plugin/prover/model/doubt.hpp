@@ -15,6 +15,8 @@ struct Doubt {
   FindingKind kind = FindingKind::Unproven;
   /// It happens in every launch, and so needs no witness. Its `claim` then says what goes wrong.
   bool is_evident = false;
+  /// Whether a known block shape may settle it, though it has no `query`.
+  bool lacks_shape = false;
   const llvm::Instruction* at = nullptr;
   /// What was not shown. Follows "cannot prove that ".
   std::string claim;

@@ -4,10 +4,12 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/InstrTypes.h>
 
+#include "ir/flatten.hpp"
 #include "ir/operations.hpp"
 #include "prover/model/control.hpp"
 #include "prover/model/objects.hpp"
-#include "prover/model/prepare.hpp"
+#include "prover/prepare/dimensions.hpp"
+#include "prover/prepare/probes.hpp"
 
 namespace oxide::prover {
 
@@ -16,6 +18,8 @@ class Kernel {
   Kernel(const Task& task, const DimensionsRead& read);
 
   bool is_plain() const { return task.dialect == Dialect::PlainCuda; }
+  /// Plain CUDA's dynamic shared memory is taken to be large enough, unless the user gives its size.
+  bool knows_shared_bytes() const { return !is_plain() || task.shared_bytes; }
   const llvm::DataLayout& layout() const { return task.function.getDataLayout(); }
 
   /// `Unknown` for anything but a call. Remembered, since classifying may parse PTX.

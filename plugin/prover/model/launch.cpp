@@ -227,8 +227,8 @@ std::optional<Polynomial> Launch::size(ObjectId object) {
   if (described.size) return Int{*described.size};
   if (described.region && described.region->length_offset)
     return argument(*described.region->length_offset, 8) * Int{described.element_size};
-  const bool is_stated = !kernel_.is_plain() || kernel_.task.shared_bytes;
-  return described.kind == Object::Kind::DynamicShared && is_stated ? std::optional(shared_bytes) : std::nullopt;
+  if (described.kind == Object::Kind::DynamicShared && kernel_.knows_shared_bytes()) return shared_bytes;
+  return std::nullopt;
 }
 
 Polynomial Launch::named(const std::string& name) {

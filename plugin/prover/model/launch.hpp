@@ -9,11 +9,21 @@ namespace oxide::prover {
 inline constexpr unsigned kWarpSize = 32;
 inline constexpr unsigned kMaxBlockThreads = 1024;
 
+/// A condition on the launch, in the grammar of contracts.
+struct Premise {
+  /// The first two may join a contract unasked. A guess is only ever suggested.
+  enum class Kind { Sign, SingleBlock, Guess };
+
+  Kind kind;
+  std::string condition;
+
+  bool operator==(const Premise& other) const { return condition == other.condition; }
+};
+
 /// What one attempt at a proof takes for granted, beyond what the kernel states.
 struct Hypotheses {
   std::optional<manifest::Extents> block;
-  /// In the grammar of contracts.
-  std::vector<std::string> conditions;
+  std::vector<Premise> premises;
   /// Clauses that the attempt must do without.
   std::set<std::string> refused;
   /// Loop variables that have been found able to wrap round, or to leave the range that was guessed.

@@ -1,9 +1,9 @@
 // Closed forms and invariants for the variables of loops.
 #include <llvm/ADT/SmallPtrSet.h>
 
-#include "prover/model/constant_loop.hpp"
-#include "prover/model/recurrence.hpp"
 #include "prover/model/values.hpp"
+#include "prover/prepare/constant_loop.hpp"
+#include "prover/prepare/recurrence.hpp"
 
 namespace oxide::prover {
 namespace {

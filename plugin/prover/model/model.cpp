@@ -55,10 +55,9 @@ Model::Model(const Kernel& kernel, const Hypotheses& hypotheses, Resources& reso
       facts(kernel.control, terms, solver),
       assumptions(this->hypotheses, launch, terms, facts),
       values(kernel, this->hypotheses, terms, launch, facts, assumptions) {
-  for (const std::string& condition :
-       concat<const std::string>(kernel.task.kernel.contract.expects, hypotheses.conditions)) {
+  for (const std::string& condition : kernel.task.kernel.contract.expects)
     facts.add_everywhere(launch.parse(condition));
-  }
+  for (const Premise& premise : hypotheses.premises) facts.add_everywhere(launch.parse(premise.condition));
   const Control& control = kernel.control;
   std::vector<const Fact*> after(control.blocks().size());
   for (const Block block : control.blocks()) {

@@ -6,7 +6,7 @@
 #include <llvm/Support/NVPTXAddrSpace.h>
 
 #include "ir/operations.hpp"
-#include "prover/model/prepare.hpp"
+#include "prover/prepare/probes.hpp"
 
 namespace oxide::prover {
 namespace {

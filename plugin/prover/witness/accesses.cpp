@@ -18,8 +18,7 @@ std::optional<std::int64_t> Simulator::size_of(ObjectId id) const {
     std::memcpy(&length, &trial_.arguments[*object.region->length_offset], sizeof length);
     return length * static_cast<std::int64_t>(object.element_size);
   }
-  const bool is_stated = !kernel_.is_plain() || kernel_.task.shared_bytes;
-  if (object.kind == Object::Kind::DynamicShared && is_stated) return trial_.shared_bytes;
+  if (object.kind == Object::Kind::DynamicShared && kernel_.knows_shared_bytes()) return trial_.shared_bytes;
   return object.size;
 }
 

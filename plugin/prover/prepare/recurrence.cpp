@@ -1,4 +1,4 @@
-#include "prover/model/recurrence.hpp"
+#include "prover/prepare/recurrence.hpp"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>

@@ -1,4 +1,4 @@
-#include "prover/model/constant_loop.hpp"
+#include "prover/prepare/constant_loop.hpp"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/LoopInfo.h>

@@ -1,4 +1,4 @@
-#include "prover/model/warp_instructions.hpp"
+#include "prover/prepare/warp_instructions.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/InlineAsm.h>

@@ -1,10 +1,6 @@
-// Brings a kernel into the form that the prover reads.
+// Calls that the prover puts into a kernel, to keep what flattening would lose.
 #pragma once
 
-#include <array>
-#include <optional>
-
-#include "ir/flatten.hpp"
 #include "prover/prover.hpp"
 
 namespace llvm {
@@ -14,7 +10,6 @@ class Value;
 
 namespace oxide::prover {
 
-/// Calls that the prover puts in for itself.
 enum class Probe {
   None,
   /// (i64 index, i64 limit): the subscript of an array, which must be below the limit.
@@ -25,21 +20,14 @@ enum class Probe {
   Pin,
 };
 
+/// While locals are still in memory.
+void probe_arrays(llvm::Function& function, Dialect dialect);
+void probe_loop_variables(llvm::Function& function);
+
 Probe probe_of(const llvm::CallBase& call);
 /// The array or the variable that a probe is about.
 std::string probe_name(const llvm::CallBase& call);
-
 bool have_same_name(const llvm::CallBase& probe, const llvm::CallBase& other);
-
-/// Which dimensions of the launch the kernel's own code asks about.
-struct DimensionsRead {
-  std::array<bool, 3> block{};
-  std::array<bool, 3> grid{};
-  bool uses_warps = false;
-  bool uses_clusters = false;
-};
-
-std::optional<ir::FlattenFailure> prepare(const Task& task, DimensionsRead& read);
 
 /// A variable's name in the source, from its name in the IR.
 std::string source_name(const llvm::Value& value);

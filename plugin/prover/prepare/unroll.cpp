@@ -1,4 +1,4 @@
-#include "prover/model/unroll.hpp"
+#include "prover/prepare/unroll.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -12,8 +12,8 @@
 #include "ir/flatten.hpp"
 #include "ir/operations.hpp"
 #include "prover/arithmetic/interval.hpp"
-#include "prover/model/constant_loop.hpp"
-#include "prover/model/recurrence.hpp"
+#include "prover/prepare/constant_loop.hpp"
+#include "prover/prepare/recurrence.hpp"
 
 namespace oxide::prover {
 namespace {

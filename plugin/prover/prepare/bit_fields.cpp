@@ -1,4 +1,4 @@
-#include "prover/model/bit_fields.hpp"
+#include "prover/prepare/bit_fields.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
