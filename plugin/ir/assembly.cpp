@@ -13,6 +13,8 @@ namespace {
 
 using namespace llvm;
 
+constexpr const char* kStale = "oxide.stale";
+
 /// Lifting may stop half way, and so builds nothing with an effect before every operand is known.
 class Lifter {
  public:
@@ -169,6 +171,7 @@ class Lifter {
     Type* type = lanes == 1 ? element : FixedVectorType::get(element, lanes);
     LoadInst* loaded = build_.CreateAlignedLoad(type, pointer, size_of(type), ptx_.has("volatile"));
     set_ordering(loaded, type);
+    if (ptx_.has("nc")) loaded->setMetadata(kStale, MDNode::get(loaded->getContext(), {}));
     for (unsigned i = 0; i < lanes; ++i) define(i, lanes == 1 ? loaded : build_.CreateExtractElement(loaded, i));
     return true;
   }
@@ -312,6 +315,10 @@ void lift_assembly(CallBase& call) {
     ptx->pop_back();
   }
   if (ptx->size() == 1 && !ptx->front().predicated) Lifter(call, ptx->front()).run();
+}
+
+bool may_be_stale(const LoadInst& load) {
+  return load.hasMetadata(LLVMContext::MD_invariant_load) || load.hasMetadata(kStale);
 }
 
 }  // namespace oxide::ir

@@ -61,12 +61,15 @@ enum class Op {
   Aligned,
   /// (uint32 threads): each aligned group of so many threads must arrive whole; 0 is the block. Orders no memory.
   Converged,
+  /// (uint64 value, uint32 threads): each aligned group of so many threads must give the same value.
+  Uniform,
+  /// (uint32 event, uint32 amount): an `Event`, which the hardware allows only in certain orders.
+  Sequenced,
   /// (pointer, uint32 bytes): the footprint of the trusted assembly beside it.
   Reads,
   Writes,
-  /// (uint32 queue, pointer, uint32 bytes): as above, but lasting until this thread has waited for it.
+  /// (uint32 queue, pointer, uint32 bytes): a read that lasts until this thread has waited for it.
   AsyncReads,
-  AsyncWrites,
   /// (uint32 queue): closes a group of this thread's asynchronous accesses.
   AsyncCommit,
   /// (uint32 queue, uint32 pending): all but the newest `pending` groups are over.
@@ -110,6 +113,9 @@ enum class Op {
 
 /// The queues of `AsyncReads` and its kin.
 enum Queue : unsigned { kCopyQueue, kBulkQueue, kWgmmaQueue, kTensorMemoryQueue, kQueueCount };
+
+/// The events of `Sequenced`.
+enum Event : unsigned { kAsksToCancel, kIsRefused, kAllocatesColumns, kRaisesRegisters, kLowersRegisters };
 
 enum class Variant { None, Index, Up, Down, Butterfly, All, Any, Uniform, Ballot, Count };
 

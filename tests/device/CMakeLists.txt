@@ -27,6 +27,8 @@ add_refusal_test(refusals sm_100a)
 add_refusal_test(misuse sm_100a)
 add_refusal_test(hazards sm_90a)
 add_refusal_test(tensor_memory_hazards sm_100a)
+add_refusal_test(hardware_rules sm_90a)
+add_refusal_test(blackwell_rules sm_100a)
 
 # Each header stands alone and is free of warnings in both passes, and the whole library stands beside CUDA's headers.
 file(GLOB headers ${PROJECT_SOURCE_DIR}/device-lib/include/oxide/device/*.hpp)

@@ -1,5 +1,7 @@
 #include "prover/checks/bounds.hpp"
 
+#include <llvm/Support/NVPTXAddrSpace.h>
+
 #include "ir/flatten.hpp"
 #include "prover/arithmetic/spelling.hpp"
 
@@ -8,6 +10,12 @@ namespace {
 
 using namespace llvm;
 using Kind = Object::Kind;
+
+std::string name_of_space(unsigned space) {
+  return space == NVPTXAS::ADDRESS_SPACE_GLOBAL   ? "global"
+         : space == NVPTXAS::ADDRESS_SPACE_SHARED ? "the block's own shared"
+                                                  : "that";
+}
 
 /// The arguments, and values from memory, that an index is made of or is compared with. A comparison that involves the
 /// block's index guards the end of the data, and does not limit an index into one block's array.
@@ -91,6 +99,10 @@ class BoundsCheck {
     const Target& target = access.target;
     const Object& object = model_.kernel.objects[target.object];
     if (object.kind == Kind::Unknown) {
+      if (target.wrong_space) {
+        return doubt(access, "this operand lies in the kind of memory that the instruction takes",
+                     "it may lie outside " + name_of_space(*target.wrong_space) + " memory");
+      }
       if (is_harmless_read(access)) return;
       return doubt(
           access, "this pointer leads into an object of the kernel's",
@@ -98,6 +110,10 @@ class BoundsCheck {
     }
     if (access.writes && !object.may_be_written && !(access.is_notional && object.kind == Kind::Guarded))
       return doubt(access, "'" + object.name + "' may be written", "it is read-only");
+    if (access.mode == Access::Mode::Atomic && object.kind == Kind::Local) {
+      return doubt(access, "this atomic lies in shared or global memory",
+                   "the hardware has no atomics on a thread's own variables, so use a plain one");
+    }
     if (target.owner && !holds(access, less(*target.owner, model_.launch.cluster_blocks())) &&
         model_.kernel.operation(*access.at).op != ir::Op::TmaLoad) {
       return doubt(access, "this rank is that of a block in the cluster");

@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include "prover/checks/thread_pair.hpp"
-
 namespace oxide::prover {
 namespace {
 
@@ -26,6 +24,11 @@ const Value* condition_of(Block branch) { return branch->getTerminator()->getOpe
 
 }  // namespace
 
+ThreadPair Convergence::pair_at(Block block, Spread scope) {
+  return {model_, uniformity_, scope,
+          [=, this](const Loop& loop) { return loop.contains(block) || (uniformity_.of_exit(loop) & scope) == 0; }};
+}
+
 bool Convergence::divides(Block branch, Spread scope) {
   if ((uniformity_.of_branch(branch) & scope) == 0) return false;
   if (dividing_.contains({branch, scope})) return true;
@@ -36,9 +39,7 @@ bool Convergence::divides(Block branch, Spread scope) {
           [&](Block next) { return !control.is_doomed(next) && !is_contained(ways, next); });
   for (size_t i = 0; i < ways.size(); ++i) {
     for (size_t j = 0; j < i; ++j) {
-      ThreadPair pair(model_, uniformity_, scope, [&](const Loop& loop) {
-        return loop.contains(branch) || (uniformity_.of_exit(loop) & scope) == 0;
-      });
+      ThreadPair pair = pair_at(branch, scope);
       Query query = pair.query(
           {model_.values.edge(branch, ways[j]), pair.second(model_.values.edge(branch, ways[i])), pair.together(scope)},
           site, site);
@@ -291,6 +292,39 @@ void Convergence::check_named_barrier(const CallBase& call, Barriers& barriers) 
     barriers.scopes[&call] = group;
 }
 
+void Convergence::check_group(const CallBase& call) {
+  const Int threads = model_.values.integer(*call.getArgOperand(0)).value.as_constant().value_or(0);
+  require(call, is_power_of_two(threads) ? threads - 1 : kWithinBlock,
+          threads == 0 ? FindingKind::DivergentBarrier : FindingKind::DivergentWarp);
+  const Formula is_whole =
+      threads == 0 ? true : equal(model_.terms.remainder(model_.launch.block_threads(), threads), 0);
+  const Polynomial whole_groups =
+      model_.terms.quotient(model_.launch.block_threads(), std::max<Int>(threads, 1)) * threads;
+  if (model_.facts.proves(model_.facts.at(call), is_whole || less(model_.launch.flat_thread(), whole_groups),
+                          Effort::Quick))
+    return;
+  const std::string groups = "whole groups of " + to_string(threads) + " threads";
+  if (!model_.kernel.is_plain() &&
+      !model_.assumptions.require(model_.facts.at(call), is_whole, "the kernel works in " + groups, false)) {
+    model_.doubts.push_back({.at = &call, .claim = "the block consists of " + groups});
+  }
+}
+
+void Convergence::check_uniform(const CallBase& call) {
+  const Int threads = model_.values.integer(*call.getArgOperand(1)).value.as_constant().value_or(0);
+  const Spread scope = is_power_of_two(threads) ? threads - 1 : kWithinBlock;
+  const Value& operand = *call.getArgOperand(0);
+  if ((uniformity_.of(operand) & scope) == 0 || ir::is_trusted(call)) return;
+  const Polynomial value = model_.values.integer(operand).value;
+  const Site site = model_.facts.at(call);
+  ThreadPair pair = pair_at(call.getParent(), scope);
+  Query query = pair.query({differ(value, pair.second(value)), pair.together(scope)}, site, site);
+  if (model_.solver.refutes(query, Effort::Full)) return;
+  model_.doubts.push_back({.at = &call,
+                           .claim = "all " + to_string(threads) + " threads of the group give the same operand here",
+                           .query = std::move(query)});
+}
+
 Barriers Convergence::check() {
   Barriers barriers;
   for (const CallBase* call : model_.synchronisations) {
@@ -309,21 +343,9 @@ Barriers Convergence::check() {
     } else if (op >= Op::WarpSync && op <= Op::WarpReduce) {
       check_warp_operation(*call, barriers);
     } else if (op == Op::Converged) {
-      const Int threads = model_.values.integer(*call->getArgOperand(0)).value.as_constant().value_or(0);
-      require(*call, is_power_of_two(threads) ? threads - 1 : kWithinBlock,
-              threads == 0 ? FindingKind::DivergentBarrier : FindingKind::DivergentWarp);
-      const Formula is_whole =
-          threads == 0 ? true : equal(model_.terms.remainder(model_.launch.block_threads(), threads), 0);
-      const Polynomial whole_groups =
-          model_.terms.quotient(model_.launch.block_threads(), std::max<Int>(threads, 1)) * threads;
-      if (model_.facts.proves(model_.facts.at(*call), is_whole || less(model_.launch.flat_thread(), whole_groups),
-                              Effort::Quick))
-        continue;
-      const std::string groups = "whole groups of " + to_string(threads) + " threads";
-      if (!model_.kernel.is_plain() &&
-          !model_.assumptions.require(model_.facts.at(*call), is_whole, "the kernel works in " + groups, false)) {
-        model_.doubts.push_back({.at = call, .claim = "the block consists of " + groups});
-      }
+      check_group(*call);
+    } else if (op == Op::Uniform) {
+      check_uniform(*call);
     }
   }
   barriers.straying_threads = straying_threads_;

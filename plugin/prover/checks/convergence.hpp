@@ -1,7 +1,7 @@
 // Every barrier and warp operation is reached by all the threads that it waits for.
 #pragma once
 
-#include "prover/model/uniformity.hpp"
+#include "prover/checks/thread_pair.hpp"
 
 namespace oxide::prover {
 
@@ -25,6 +25,8 @@ class Convergence {
   Block dividing_branch(const llvm::CallBase& call, Spread scope);
 
  private:
+  /// Two threads of a scope that have come to a block together.
+  ThreadPair pair_at(Block block, Spread scope);
   bool divides(Block branch, Spread scope);
   bool parts_only_others(Block branch, const llvm::CallBase& call, Spread group);
   bool divides_mask(Block branch, const LaneMask& mask);
@@ -33,6 +35,8 @@ class Convergence {
   void check_lanes_exist(const llvm::CallBase& call);
   bool check_computed_mask(const llvm::CallBase& call);
   void check_named_barrier(const llvm::CallBase& call, Barriers& barriers);
+  void check_group(const llvm::CallBase& call);
+  void check_uniform(const llvm::CallBase& call);
   void doubt_branch(const llvm::CallBase& call, Block branch, Spread scope, FindingKind kind);
   std::vector<Note> trace(Block branch, Spread scope) const;
 

@@ -208,10 +208,9 @@ void Model::read_call(const CallBase& call, const Fact*& known) {
     case Op::Reads:
     case Op::Writes:
       return add_shared_access(operand(0), touch(operation.op == Op::Writes, unsigned_operand(call, 1)));
-    case Op::AsyncReads:
-    case Op::AsyncWrites: {
+    case Op::AsyncReads: {
       const auto queue = unsigned_operand(call, 0).as_constant().value_or(Access::kForever);
-      return add_shared_access(operand(1), touch(operation.op == Op::AsyncWrites, unsigned_operand(call, 2), queue));
+      return add_shared_access(operand(1), touch(false, unsigned_operand(call, 2), queue));
     }
     case Op::Released: {
       Access access = touch(true, Int{kernel.objects[values.pointer(operand(0)).front().object].size.value_or(0)});
@@ -243,7 +242,8 @@ void Model::read_call(const CallBase& call, const Fact*& known) {
   }
 
   const bool is_protocol = operation.op == Op::AsyncCommit || operation.op == Op::AsyncWait ||
-                           operation.op == Op::Reserves ||
+                           operation.op == Op::Reserves || operation.op == Op::Uniform ||
+                           operation.op == Op::Sequenced ||
                            (operation.op >= Op::CopyAsyncCommit && operation.op != Op::MapSharedRank);
   if (ir::is_collective(operation.op) || is_protocol) synchronisations.push_back(&call);
 }

@@ -60,7 +60,7 @@ class Model {
   llvm::SmallSet<ObjectId, 4> written_on_trust;
   /// Those outside trusted code. In reverse post-order, like the next two.
   std::vector<Access> accesses;
-  /// Barriers, warp operations, commits and waits.
+  /// Barriers, warp operations, commits, waits, and the markers that are not about one access.
   std::vector<const llvm::CallBase*> synchronisations;
   /// Subscripts, bounds checks and alignments, each with the condition that should hold.
   std::vector<std::pair<const llvm::CallBase*, Formula>> conditions;

@@ -139,7 +139,7 @@ void Objects::find_writes() {
     const ir::Op op = ir::classify(*call).op;
     const bool is_libdevice = call->getCalledOperand()->getName().starts_with("__nv_");
     writes_anywhere |= (op == ir::Op::Unknown && !is_libdevice) || op == ir::Op::TmaStore;
-    if (op != ir::Op::Writes && op != ir::Op::AsyncWrites && !is_libdevice) continue;
+    if (op != ir::Op::Writes && !is_libdevice) continue;
     for (const Value* operand : call->args()) {
       if (operand->getType()->isPointerTy()) write(operand);
     }

@@ -24,7 +24,9 @@ unsigned home_of(const Object& object) {
 /// Taken into an address space that its object is not in, a pointer leads somewhere else.
 Pointer in_space(Pointer targets, unsigned space, const Objects& objects) {
   for (Target& target : targets) {
-    if (space != 0 && (space != home_of(objects[target.object]) || target.owner)) target = {target.when};
+    if (space == 0 || (space == home_of(objects[target.object]) && !target.owner)) continue;
+    target = {.when = target.when,
+              .wrong_space = target.object == Objects::kUnknown ? target.wrong_space : std::optional(space)};
   }
   return targets;
 }
@@ -80,7 +82,8 @@ Pointer Values::compute_pointer(const Value& value) {
   Pointer mapped = pointer(*map.getArgOperand(0));
   for (Target& target : mapped) {
     target.owner = exact(*map.getArgOperand(1), false, site_of(map)).value;
-    if (!kernel_.objects[target.object].is_shared()) target = {target.when};
+    if (!kernel_.objects[target.object].is_shared())
+      target = {.when = target.when, .wrong_space = NVPTXAS::ADDRESS_SPACE_SHARED};
   }
   return mapped;
 }

@@ -2,6 +2,8 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "ir/assembly.hpp"
+
 namespace oxide::prover {
 namespace {
 
@@ -179,10 +181,10 @@ Spread Uniformity::of_load(const LoadInst& load) const {
   Spread found = of(*load.getPointerOperand());
   for (const ObjectId id : model_.kernel.objects.origins(*load.getPointerOperand())) {
     const Object& object = model_.kernel.objects[id];
-    if (!object.is_written) continue;
+    if (!object.is_written && object.kind != Object::Kind::Guarded) continue;
     const bool is_raced = model_.written_on_trust.contains(id) || model_.written_on_trust.contains(Objects::kUnknown);
-    const bool is_checked =
-        (object.is_shared() || object.is_global()) && !is_raced && !load.isAtomic() && !ir::is_trusted(load);
+    const bool is_checked = (object.is_shared() || object.is_global()) && !is_raced && !load.isAtomic() &&
+                            !ir::is_trusted(load) && !ir::may_be_stale(load);
     found |= !is_checked ? kWithinGrid : object.is_shared() ? kBetweenBlocks : 0;
   }
   return found;
@@ -192,6 +194,7 @@ Spread Uniformity::of_call(const CallBase& call) {
   const ir::Operation operation = model_.kernel.operation(call);
   switch (operation.op) {
     case Op::Pure:
+    case Op::Guarded:
       return of_operands(call);
     case Op::ThreadIndex:
       return spread(model_.launch.thread_index[operation.dimension].atoms(), std::nullopt);

@@ -28,6 +28,8 @@ struct Target {
   /// The rank of the block whose shared memory this is, if it need not be the thread's own.
   std::optional<Polynomial> owner;
   bool is_null = false;
+  /// The address space into which it was taken, where its object lies in another.
+  std::optional<unsigned> wrong_space;
 };
 
 using Pointer = llvm::SmallVector<Target, 1>;

@@ -124,9 +124,6 @@ bool Simulator::copy(Thread& thread) {
     case Op::AsyncReads:
       read(in(1), in(2), in(0).bits);
       break;
-    case Op::AsyncWrites:
-      overwrite(thread, in(1), in(2), {}, in(0).bits);
-      break;
     case Op::TmaLoad:
       overwrite(thread, in(0), in(1), {}, Access::kUntilBarrier);
       break;

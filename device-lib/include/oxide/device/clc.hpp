@@ -9,9 +9,10 @@ namespace oxide::clc {
 class [[oxide::target("sm_100")]] Response {
  public:
   /// Asks to cancel a block, or a cluster, of this launch. The whole block calls it, and it is a block barrier.
-  /// After a refusal it asks no more, as the hardware requires: so keep one `Response` for the whole kernel.
+  /// After a refusal it asks no more, and neither may any other `Response`.
   OXIDE_INLINE bool try_cancel() {
     if (refused_) return false;
+    primitive::sequenced(primitive::kAsksToCancel);
     static SharedArray<CuSimd<std::uint64_t, 2>, 1> answer;
     thread::sync_threads();
     if (primitive::flat_thread_index() == 0) {
@@ -29,9 +30,11 @@ class [[oxide::target("sm_100")]] Response {
     }
     thread::sync_threads();
     first_block_ = decoded()[0];
-    canceled_ = first_block_.w() != 0;
-    refused_ = !canceled_;
-    return canceled_;
+    // Constants on each way let the prover follow a refusal through the caller's branches.
+    if (first_block_.w() != 0) return canceled_ = true;
+    primitive::sequenced(primitive::kIsRefused);
+    refused_ = true;
+    return canceled_ = false;
   }
 
   OXIDE_INLINE bool is_canceled() const { return canceled_; }

@@ -22,6 +22,12 @@ __attribute__((device)) void aligned(const void* pointer, std::uint32_t alignmen
 inline constexpr std::uint32_t kWholeBlock = 0;
 /// Each aligned group of so many threads must arrive whole. Orders no memory.
 __attribute__((device)) void converged(std::uint32_t threads) noexcept;
+/// Each aligned group of so many threads must give the same value.
+__attribute__((device)) void uniform(std::uint64_t value, std::uint32_t threads) noexcept;
+
+enum Event : std::uint32_t { kAsksToCancel, kIsRefused, kAllocatesColumns, kRaisesRegisters, kLowersRegisters };
+/// Something that the hardware allows only in certain orders.
+__attribute__((device)) void sequenced(std::uint32_t event, std::uint32_t amount = 0) noexcept;
 
 // The footprint of the assembly beside them.
 __attribute__((device)) void reads(const void* pointer, std::uint32_t bytes) noexcept;

@@ -151,6 +151,7 @@ class [[oxide::target("sm_100a")]] TmemGuard<TmemUninit, Columns> {
 
   /// The whole block calls it, and it is a block barrier. A later allocation may not be larger.
   [[oxide::consumes]] OXIDE_INLINE TmemGuard<TmemReady, Columns> alloc() const {
+    primitive::sequenced(primitive::kAllocatesColumns, Columns);
     // The barriers on both sides leave no moment at which other code could change the address in the slot.
     thread::sync_threads();
     if (primitive::flat_thread_index() == 0) primitive::writes(slot_, sizeof(*slot_));

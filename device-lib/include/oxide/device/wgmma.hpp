@@ -82,6 +82,8 @@ template <class T, std::uint32_t Columns>
   primitive::converged(kWarpgroupSize);
   const std::uint64_t a_bits = a.begin_read(primitive::kWgmmaQueue);
   const std::uint64_t b_bits = b.begin_read(primitive::kWgmmaQueue);
+  primitive::uniform(a_bits, kWarpgroupSize);
+  primitive::uniform(b_bits, kWarpgroupSize);
   float registers[128] = {};
   __builtin_memcpy(registers, sum.values, sizeof(sum.values));
   [[oxide::unsafe("the descriptors have declared its footprint")]] {
@@ -134,6 +136,8 @@ template <RegisterChange Change, std::uint32_t PerThread>
 [[oxide::target("sm_90a")]] OXIDE_INLINE void setmaxnreg() {
   static_assert(PerThread >= 24 && PerThread <= 256 && PerThread % 8 == 0, "ask for 24, 32, ... or 256 registers");
   primitive::converged(kWarpgroupSize);
+  primitive::sequenced(Change == RegisterChange::Increase ? primitive::kRaisesRegisters : primitive::kLowersRegisters,
+                       PerThread);
   [[oxide::unsafe("it touches only registers")]] {
     asm volatile((detail::Ptx("setmaxnreg.", Change == RegisterChange::Increase ? "inc" : "dec", ".sync.aligned.u32 ",
                               PerThread, ";")));
