@@ -147,6 +147,8 @@ class [[oxide::target("sm_90")]] [[oxide::must_consume]] Pipeline {
     [[oxide::consumes]] OXIDE_INLINE void release() const {
       --owner_.guards_;
       primitive::released(tiles_);
+      // The copy engine overwrites the stage next, and is not otherwise ordered after this lane's reads.
+      fence_proxy_async_shared_cta();
       warp::sync();
       const std::uint32_t lane = warp::lane_id();
       [[oxide::unsafe("one arrival from this warp in each block")]] {
