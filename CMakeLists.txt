@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(oxide VERSION 0.1.0 LANGUAGES C CXX)
+project(oxide VERSION 0.2.0 LANGUAGES C CXX)
 
 option(OXIDE_BUILD_TESTS "Build the tests, samples and benchmarks" OFF)
 

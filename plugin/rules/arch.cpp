@@ -37,13 +37,15 @@ void check_arch(const Unit& unit, std::string_view target, Diagnostics& found) {
     // One flag mends every use that needs it, so each is named once.
     llvm::StringSet<> named;
     const auto require = [&](const Requirement& requirement, clang::SourceLocation where) {
-      const std::optional<Architecture> needed = Architecture::parse(requirement.target);
-      if (!needed || actual->offers(*needed) || !named.insert(requirement.target).second) return;
+      const auto needed = Architecture::parse_alternatives(requirement.target);
+      const auto is_offered = [&](const Architecture& alternative) { return actual->offers(alternative); };
+      if (needed.empty() || llvm::any_of(needed, is_offered) || !named.insert(requirement.target).second) return;
       found.push_back(
           {Id::Arch, kernel.function, where,
-           llvm::formatv("{0} needs {1}{2}, and the target is {3}; pass --arch={1} to oxide, or "
-                         "--cuda-gpu-arch={1} to clang++",
-                         requirement.subject, requirement.target, needed->is_specific ? "" : " or later", target)});
+           llvm::formatv("{0} needs {1}{2}, and the target is {3}; pass --arch={4} to oxide, or "
+                         "--cuda-gpu-arch={4} to clang++",
+                         requirement.subject, requirement.target, needed.back().is_specific ? "" : " or later", target,
+                         llvm::StringRef(requirement.target).split(' ').first)});
     };
     if (const attributes::Written* cluster = attributes::find(*kernel.function, Mark::ClusterLaunch)) {
       require({"'oxide::cluster_launch'", "sm_90"}, cluster->getLocation());

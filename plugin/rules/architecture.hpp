@@ -1,9 +1,10 @@
 // GPU architectures, and which can run code written for which.
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <optional>
+#include <vector>
 
 namespace oxide::rules {
 
@@ -19,6 +20,17 @@ struct Architecture {
     parsed.is_specific = name == "a";
     if (!name.empty() && name != "a" && name != "f") return std::nullopt;
     return parsed;
+  }
+
+  /// Of "sm_100a or sm_103a". Empty if one of them is no architecture.
+  static std::vector<Architecture> parse_alternatives(llvm::StringRef names) {
+    std::vector<Architecture> alternatives;
+    for (const llvm::StringRef name : llvm::split(names, " or ")) {
+      const std::optional<Architecture> parsed = parse(name);
+      if (!parsed) return {};
+      alternatives.push_back(*parsed);
+    }
+    return alternatives;
   }
 
   bool offers(const Architecture& needed) const {

@@ -35,7 +35,8 @@ std::optional<std::string> argument_fault(const MarkInfo& mark, const Written& w
       return llvm::formatv("takes from 1 to {0} arguments", mark.max_arguments);
     }
   } else if (const auto text = attributes::text_argument(written); mark.mark == Mark::Target) {
-    if (!text || !Architecture::parse(*text)) return "takes an architecture in quotes, such as \"sm_90a\"";
+    if (!text || Architecture::parse_alternatives(*text).empty())
+      return "takes an architecture in quotes, such as \"sm_90a\"";
   } else if (!text || llvm::StringRef(*text).trim().empty()) {
     return "takes one string, which says why the code is safe";
   }

@@ -2,7 +2,7 @@ oxide_add_module(device_core NAME core SOURCES memory.cu arithmetic.cu collectiv
 oxide_add_module(device_cccl NAME cccl SOURCES cccl.cu ARCHITECTURES 75 CPU)
 oxide_add_module(device_ampere NAME ampere SOURCES ampere.cu ARCHITECTURES 80 CPU)
 oxide_add_module(device_hopper NAME hopper SOURCES hopper.cu wgmma.cu ARCHITECTURES 90a CPU)
-oxide_add_module(device_blackwell NAME blackwell SOURCES blackwell.cu ARCHITECTURES 100a)
+oxide_add_module(device_blackwell NAME blackwell SOURCES blackwell.cu ARCHITECTURES 100a 103a 110a)
 
 add_executable(device_tests memory_test.cpp arithmetic_test.cpp collectives_test.cpp accelerated_test.cpp)
 target_link_libraries(device_tests PRIVATE oxide_test_main device_core device_cccl device_ampere device_hopper

@@ -90,7 +90,7 @@ class [[oxide::target("sm_90")]] ManagedBarrier {
     primitive::mbarrier_wait(storage_, token.phase_);
   }
 
-  /// Waits for the end of the latest phase with this parity. The prover takes no ordering from it.
+  /// Waits for the end of the latest phase with this parity.
   OXIDE_INLINE void wait_parity(std::uint32_t parity) const
     requires kReady
   {
@@ -118,7 +118,7 @@ class [[oxide::target("sm_90")]] ManagedBarrier {
 template <class State>
 using TmaBarrierHandle = ManagedBarrier<State>;
 
-/// One of the block's 15 numbered barriers, for `Threads` threads in whole warps. The prover takes no ordering from it.
+/// One of the block's 15 numbered barriers, for `Threads` threads in whole warps.
 template <std::uint32_t Id, std::uint32_t Threads>
 struct NamedBarrier {
   static_assert(Id >= 1 && Id <= 15, "number a named barrier from 1 to 15: sync_threads has 0");

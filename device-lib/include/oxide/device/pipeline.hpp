@@ -1,8 +1,9 @@
 // A ring of tiles that one thread fills through the copy engine while warps read them.
 //
-// The prover does not follow parity waits, so the ring is safe by construction. Roles go by thread index, and are
-// checked. A fill writes a whole stage, so its byte count is exact. Each guard is consumed once, so each barrier gets
-// one arrival a round from each party. Misuse beyond that, such as taking more stages than were filled, only waits.
+// The prover does not follow barriers that are taken in turn, so the ring is safe by construction. Roles go by thread
+// index, and are checked. A fill writes a whole stage, so its byte count is exact. Each guard is consumed once, so each
+// barrier gets one arrival a round from each party. Misuse beyond that, such as taking more stages than were filled,
+// only waits.
 #pragma once
 
 #include <oxide/device/tma.hpp>

@@ -39,7 +39,7 @@ template <class State, std::uint32_t Columns>
 class TmemGuard;
 
 template <std::uint32_t Columns>
-class [[oxide::target("sm_100a")]] [[oxide::must_consume]] TmemGuard<TmemReady, Columns> {
+class [[oxide::target("sm_100a or sm_103a or sm_110a")]] [[oxide::must_consume]] TmemGuard<TmemReady, Columns> {
  public:
   OXIDE_INLINE TmemGuard([[oxide::consumes]] TmemGuard&& other) noexcept : address_(other.address_) {}
 
@@ -137,7 +137,7 @@ class [[oxide::target("sm_100a")]] [[oxide::must_consume]] TmemGuard<TmemReady, 
 };
 
 template <std::uint32_t Columns>
-class [[oxide::target("sm_100a")]] TmemGuard<TmemUninit, Columns> {
+class [[oxide::target("sm_100a or sm_103a or sm_110a")]] TmemGuard<TmemUninit, Columns> {
   static_assert(detail::is_power_of_two(Columns) && Columns >= 32 && Columns <= 512,
                 "allocate 32, 64, 128, 256 or 512 columns of tensor memory");
 

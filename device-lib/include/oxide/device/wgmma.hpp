@@ -133,7 +133,8 @@ enum class RegisterChange { Increase, Decrease };
 /// Moves registers between the warpgroups of a block. An increase waits until others have given enough up.
 /// It has an effect only in a kernel whose `launch_bounds` has a second argument.
 template <RegisterChange Change, std::uint32_t PerThread>
-[[oxide::target("sm_90a")]] OXIDE_INLINE void setmaxnreg() {
+[[oxide::target("sm_90a or sm_100a or sm_103a or sm_110a or sm_120a or sm_121a")]]
+OXIDE_INLINE void setmaxnreg() {
   static_assert(PerThread >= 24 && PerThread <= 256 && PerThread % 8 == 0, "ask for 24, 32, ... or 256 registers");
   primitive::converged(kWarpgroupSize);
   primitive::sequenced(Change == RegisterChange::Increase ? primitive::kRaisesRegisters : primitive::kLowersRegisters,
