@@ -4,7 +4,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/InlineAsm.h>
-#include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "ir/ptx.hpp"
 
@@ -198,6 +198,11 @@ std::string describe(const CallBase& call) {
 }
 
 bool is_primitive(const Function& function) { return find_primitive(function) != nullptr; }
+
+bool is_integer_arithmetic(const Value& value) {
+  return isa<BinaryOperator, CastInst, ICmpInst, SelectInst, PHINode, MinMaxIntrinsic>(value) &&
+         value.getType()->isIntegerTy();
+}
 
 bool is_marker(Op op) { return op >= Op::Aligned && op <= Op::Guarded; }
 

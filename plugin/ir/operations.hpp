@@ -6,6 +6,7 @@
 namespace llvm {
 class CallBase;
 class Function;
+class Value;
 }  // namespace llvm
 
 namespace oxide::ir {
@@ -138,6 +139,9 @@ bool is_primitive(const llvm::Function& function);
 
 /// Barriers and warp operations.
 constexpr bool is_collective(Op op) { return (op >= Op::BlockBarrier && op <= Op::WarpReduce) || op == Op::Converged; }
+
+/// The instructions through which the prover follows an integer to its sources. It stops at memory, floats and calls.
+bool is_integer_arithmetic(const llvm::Value& value);
 
 /// Whether the operation only informs the prover, and leaves no code.
 bool is_marker(Op op);

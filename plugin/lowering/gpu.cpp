@@ -13,13 +13,13 @@
 #include "ir/flatten.hpp"
 #include "lowering/alias_facts.hpp"
 #include "lowering/arguments.hpp"
+#include "lowering/behaviour.hpp"
 #include "lowering/check.hpp"
 #include "lowering/check_removal.hpp"
 #include "lowering/contract_facts.hpp"
 #include "lowering/directives.hpp"
 #include "lowering/fault_path.hpp"
 #include "lowering/markers.hpp"
-#include "lowering/undefined_values.hpp"
 #include "lowering/unrolling.hpp"
 #include "lowering/wrapping.hpp"
 #include "manifest/image.hpp"
@@ -63,10 +63,10 @@ bool prepare(Module& module, const Manifest& manifest, bool optimising) {
     ir::flatten(function);
   });
   replace_markers(module);
-  if (!optimising) return true;
-  for_each_kernel(module, manifest, [](Function& function, const Kernel& kernel) {
-    fix_undefined_values(function);
+  for_each_kernel(module, manifest, [&](Function& function, const Kernel& kernel) {
+    define_behaviour(function);
     if (kernel.may_overflow) wrap_all(function);
+    if (!optimising) return;
     assume_clauses(function, kernel);
     expose_arguments(function, kernel);
     apply_launch_shape(function, kernel);

@@ -11,13 +11,13 @@ function(add_bitcode name source)
     add_custom_command(
       OUTPUT ${name}.${level}.bc
       COMMAND ${compile_for_gpu} -${level} ${ARGN} -emit-llvm -c ${source} -o ${name}.${level}.bc
-      DEPENDS oxide_plugin ${source}
+      DEPENDS oxide_plugin ${source} loop_kernel.hpp
       VERBATIM)
     target_sources(lowering_test PRIVATE ${name}.${level}.bc)
   endforeach()
 endfunction()
 
-add_executable(lowering_test checks_test.cpp emulator.cpp)
+add_executable(lowering_test checks_test.cpp undefined_test.cpp emulator.cpp)
 target_link_libraries(lowering_test PRIVATE oxide_test_main oxide_ir oxide_manifest)
 target_compile_definitions(lowering_test PRIVATE OXIDE_BITCODE_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 add_test(NAME lowering.checks COMMAND lowering_test)
@@ -28,6 +28,7 @@ add_custom_command(
   DEPENDS random_loops.py
   VERBATIM)
 add_bitcode(loops ${CMAKE_CURRENT_SOURCE_DIR}/loops.cu)
+add_bitcode(undefined ${CMAKE_CURRENT_SOURCE_DIR}/undefined.cu)
 add_bitcode(random ${CMAKE_CURRENT_BINARY_DIR}/random.cu -fwrapv)
 
 oxide_add_executable(lowering_gpu_traps_test SOURCES loops.cu gpu_traps_test.cpp ARCHITECTURES 80 CPU)

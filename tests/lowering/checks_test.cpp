@@ -72,7 +72,6 @@ int compare(const Builds& builds, const Kernel& kernel, int n, int m) {
 
 TEST_CASE("every transformed loop traps exactly where it would as written") {
   for (const Kernel& kernel : loops().optimised.manifest().kernels) {
-    if (kernel.name == "undefined_indices") continue;
     int traps = 0;
     for (const int n : {0, 1, 2, 7, 8, 17, 33}) {
       for (const int m : {-2, 0, 1, 4, 9}) traps += compare(loops(), kernel, n, m);
@@ -158,12 +157,6 @@ TEST_CASE("an index that overflows has one value in its check and in its address
   const Launch launch{std::vector<int>(16, 1 << 30), 12, 16};
   CHECK(run("overflowing", launch).out[0] == 1U << 30);
   CHECK(run("overflowing_behind_a_guard", launch).out[0] == 12U << 30);
-}
-
-TEST_CASE("an undefined index is still checked") {
-  CHECK(run("undefined_indices", launch_of(0, 1, 0)).fault.kind == FaultRecord::Bounds);
-  CHECK(run("undefined_indices", launch_of(3, 1, 0)).fault.index == 3);
-  CHECK(run("undefined_indices", launch_of(4, 1, 0)).out[0] == 1);
 }
 
 TEST_CASE("the manifest counts the checks that are left outside checked copies") {

@@ -1,15 +1,5 @@
 // Loops whose checks the compiler moves. Each sums what it reads, so that only the reads matter.
-#include <oxide/device.hpp>
-using namespace oxide;
-
-#define LOOP(name)                                                                                 \
-  [[oxide::device]] static unsigned name##_sum(Slice<const int> in, int t, int n, int m);          \
-  [[oxide::kernel]] void name(Slice<const int> in, Slice<unsigned> out, int n, int m) {            \
-    const unsigned sum = name##_sum(in, thread::threadIdx_x(), n, m);                              \
-    out[thread::index_1d()] = sum;                                                                 \
-  }                                                                                                \
-  [[oxide::device]] static unsigned name##_sum(Slice<const int> in, [[maybe_unused]] int t, int n, \
-                                               [[maybe_unused]] int m)
+#include "loop_kernel.hpp"
 
 LOOP(counted) {
   unsigned sum = 0;
@@ -182,16 +172,6 @@ LOOP(dangling_local) {
     indices = local;
   }
   return in[indices[t % 2]];
-}
-
-LOOP(undefined_indices) {
-  int far = 40;
-  float huge = 1e30f;
-  int unset[4];
-  for (int i = 0; i < 3; ++i) unset[i] = i;
-  unsigned sum = 0;
-  for (const int index : unset) sum += index;
-  return in[n << far] + in[static_cast<int>(huge)] + in[sum];
 }
 
 /// In 32 bits this index wraps round into the slice; in 64 it is far outside.

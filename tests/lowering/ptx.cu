@@ -96,3 +96,27 @@ extern "C" [[oxide::kernel]] void arrays_in_registers(Slice<const float> in, Dis
 // CHECK: st.volatile.global.b32 [record + 8]
 // CHECK: trap
 extern "C" __attribute__((global)) void plain(Slice<float> values, int i) { values[i] = 0; }
+
+// The loop is all that keeps the index in range, and C++ would let it go.
+// CHECK-LABEL: .entry endless_loop_stays(
+// FAST: Loop Header
+extern "C" [[oxide::kernel]] void endless_loop_stays(Slice<const int> in, std::size_t i, DisjointSlice<int> out) {
+  for (std::size_t wanted = i; wanted >= in.len();) wanted = i;
+  if (auto slot = out.get_mut_indexed()) *slot = in[i];
+}
+
+[[oxide::device]] static int change_and_read(int* __restrict__ changed, const int* __restrict__ read) {
+  const int before = *read;
+  *changed = 7;
+  return before + *read;
+}
+
+// Nothing proves `__restrict__`, so nothing believes it.
+// CHECK-LABEL: .entry restrict_is_not_believed(
+// FAST: ld.global.b32
+// FAST: st.global.b32
+// FAST: ld.global.b32
+extern "C" [[oxide::kernel, oxide::block(1)]] void restrict_is_not_believed(Slice<int> a, unsigned i, unsigned j) {
+  expects(thread::gridDim_x() == 1);
+  a[0] = change_and_read(&a[i], &a[j]);
+}

@@ -97,9 +97,7 @@ Value* binary_integer(Builder& builder, const ir::PtxInstruction& ptx, Value* a,
                              .Case("rem", is_signed ? Instruction::SRem : Instruction::URem)
                              .Default(std::nullopt);
   if (!operation) return nullptr;
-  BinaryOperator* result = builder.Insert(BinaryOperator::Create(*operation, a, b));
-  define_operands(*result);
-  return result;
+  return define_operation(*builder.Insert(BinaryOperator::Create(*operation, a, b)));
 }
 
 }  // namespace

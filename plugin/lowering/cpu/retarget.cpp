@@ -61,7 +61,7 @@ void flatten_kernels(Module& module, const Sites& sites, bool debug) {
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     ir::normalize(function);
-    define_behaviour(function);
+    define_as_on_gpu(function);
   }
 }
 

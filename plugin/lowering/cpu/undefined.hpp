@@ -4,11 +4,10 @@
 
 namespace oxide::lowering::cpu {
 
-/// Gives what C++ leaves undefined a result, as a GPU does: overflow wraps, division by zero does not stop the
-/// process, conversions saturate and locals start as zero. So no check can disagree with the access that it guards.
-void define_behaviour(llvm::Function& function);
+/// `define_behaviour`, with the results that a GPU gives: overflow wraps, shifts are clamped and conversions saturate.
+void define_as_on_gpu(llvm::Function& function);
 
-/// The same for one division or shift.
-void define_operands(llvm::BinaryOperator& operation);
+/// The same for one division or shift. Returns its result.
+llvm::Value* define_operation(llvm::BinaryOperator& operation);
 
 }  // namespace oxide::lowering::cpu

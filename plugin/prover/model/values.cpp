@@ -1,5 +1,6 @@
 #include "prover/model/values.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -53,11 +54,23 @@ Integer Values::with_range(const Polynomial& value, Interval range) const {
   return {value, range.meet(terms_.range(value))};
 }
 
+bool Values::hides_signed_arithmetic(const Value& opaque) const {
+  SmallSetVector<const Value*, 16> sources;
+  sources.insert(&opaque);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    const Value* value = sources[next];
+    if (!ir::is_integer_arithmetic(*value) || (next > 0 && known_integer(*value))) continue;
+    if (const auto* operation = dyn_cast<OverflowingBinaryOperator>(value); operation && operation->hasNoSignedWrap())
+      return true;
+    sources.insert_range(cast<User>(value)->operand_values());
+  }
+  return false;
+}
+
 Integer Values::opaque(const Value& value, std::optional<Interval> range) {
   const unsigned bits = std::min(bits_of(value), 64U);
   const bool is_instruction = isa<Instruction>(value);
-  if (const auto* operation = dyn_cast<OverflowingBinaryOperator>(&value))
-    may_overflow_ |= operation->hasNoSignedWrap();
+  may_overflow_ = may_overflow_ || hides_signed_arithmetic(value);
   if (!range) range = Interval::of_type(bits, is_instruction && bits > 1 && is_read_as_signed(value));
   return with_range(Polynomial::of(terms_.add({.range = *range, .origin = is_instruction ? &value : nullptr})));
 }

@@ -101,6 +101,8 @@ class Values {
   Integer division(const llvm::BinaryOperator& operation);
   Integer call(const llvm::CallBase& call);
   Integer load(const llvm::LoadInst& load);
+  /// Whether a value that is not followed is computed with signed arithmetic that was not followed either.
+  bool hides_signed_arithmetic(const llvm::Value& opaque) const;
   Integer opaque(const llvm::Value& value, std::optional<Interval> range = {});
   Integer with_range(const Polynomial& value, Interval range = {}) const;
   Integer select(const Formula& condition, const Integer& then, const Integer& otherwise);
