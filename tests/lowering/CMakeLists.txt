@@ -22,14 +22,17 @@ target_link_libraries(lowering_test PRIVATE oxide_test_main oxide_ir oxide_manif
 target_compile_definitions(lowering_test PRIVATE OXIDE_BITCODE_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 add_test(NAME lowering.checks COMMAND lowering_test)
 
-add_custom_command(
-  OUTPUT random.cu
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/random_loops.py random.cu 120 1
-  DEPENDS random_loops.py
-  VERBATIM)
+foreach(name random_loops random_indices)
+  add_custom_command(
+    OUTPUT ${name}.cu
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py ${name}.cu 120 1
+    DEPENDS ${name}.py
+    VERBATIM)
+endforeach()
 add_bitcode(loops ${CMAKE_CURRENT_SOURCE_DIR}/loops.cu)
 add_bitcode(undefined ${CMAKE_CURRENT_SOURCE_DIR}/undefined.cu)
-add_bitcode(random ${CMAKE_CURRENT_BINARY_DIR}/random.cu -fwrapv)
+add_bitcode(random_loops ${CMAKE_CURRENT_BINARY_DIR}/random_loops.cu -fwrapv)
+add_bitcode(random_indices ${CMAKE_CURRENT_BINARY_DIR}/random_indices.cu)
 
 oxide_add_executable(lowering_gpu_traps_test SOURCES loops.cu gpu_traps_test.cpp ARCHITECTURES 80 CPU)
 add_test(NAME lowering.gpu_traps COMMAND lowering_gpu_traps_test)

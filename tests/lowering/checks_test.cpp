@@ -82,7 +82,7 @@ TEST_CASE("every transformed loop traps exactly where it would as written") {
 }
 
 TEST_CASE("random loop nests trap exactly where they would as written") {
-  const Builds builds("random");
+  const Builds builds("random_loops");
   const std::vector<int> values{0,  1,  2,  3,  4,     5,     5,           8,       9,      12,
                                 16, 19, -1, -3, 32767, 65536, INT_MAX - 1, INT_MAX, INT_MIN};
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)

@@ -1,6 +1,7 @@
 // What C++ leaves undefined has one result, which a check and its access both see.
 #include <catch2/catch.hpp>
 
+#include <algorithm>
 #include <climits>
 #include <numeric>
 
@@ -52,4 +53,27 @@ TEST_CASE("division keeps its results, and by zero gives the dividend") {
   const std::string level = GENERATE("O0", "O3");
   const auto [n, m, quotient] = GENERATE(table<int, int, unsigned>({{14, 3, 4}, {-14, -3, 4}, {-5, -1, 5}, {6, 0, 6}}));
   CHECK(run(level, "signed_division", 8, n, m).out[0] == quotient + 2);
+}
+
+TEST_CASE("no random index gets past its check or its guard") {
+  constexpr int kWindow = 32;
+  const Emulator build(OXIDE_BITCODE_DIR "/random_indices.O3.bc");
+  const std::vector<int> values{0, 1, -1, 5, 32, 33, -32, 65536, 1 << 30, INT_MAX, INT_MIN, INT_MIN + 1};
+  int reads = 0;
+  for (const auto& kernel : build.manifest().kernels) {
+    for (const int n : values) {
+      for (const int m : values) {
+        // Only the window holds ones, so a read past it shows, if it does not end the test.
+        Launch launch{std::vector<int>(4096, 2), n, m};
+        std::fill_n(launch.in.begin(), kWindow, 1);
+        launch.in[kWindow] = n ^ m;
+        if (!Emulator::keeps_contract(kernel, launch)) continue;
+        const Outcome outcome = build.run(kernel, launch);
+        if (outcome.fault.kind != FaultRecord::None) continue;
+        if (std::ranges::max(outcome.out) > 1) FAIL(kernel.name << " escapes for n = " << n << " and m = " << m);
+        reads += outcome.out[0] == 1 ? 1 : 0;
+      }
+    }
+  }
+  CHECK(reads > 3000);
 }
