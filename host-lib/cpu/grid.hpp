@@ -45,7 +45,6 @@ class Grid {
   /// Null unless the image is sanitized.
   Sanitizer* sanitizer() const { return sanitizer_.get(); }
   std::list<Cluster>& resident() { return resident_; }
-  std::uint64_t live_threads() const { return live_threads_; }
   Barrier& barrier() { return barrier_; }
 
  private:

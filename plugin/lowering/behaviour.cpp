@@ -111,6 +111,12 @@ Value* define_division(BinaryOperator& division) {
   return quotient;
 }
 
+void erase_assumptions(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (isa<AssumeInst>(instruction)) instruction.eraseFromParent();
+  }
+}
+
 void define_behaviour(Function& function) {
   function.removeFnAttr(Attribute::MustProgress);
   const SetVector<const Value*> proved = index_arithmetic(function);

@@ -14,6 +14,9 @@ namespace oxide::lowering {
 /// or a branch does not overflow, which the proof covers. Locals start as zero and live to the function's end.
 void define_behaviour(llvm::Function& function);
 
+/// Nothing has checked what a library's `__builtin_assume`, or an attribute such as `assume_aligned`, states.
+void erase_assumptions(llvm::Function& function);
+
 /// Division by zero gives the dividend and no remainder, and the lowest number divided by -1 wraps. Returns the result.
 llvm::Value* define_division(llvm::BinaryOperator& division);
 

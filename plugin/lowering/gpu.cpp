@@ -64,6 +64,7 @@ bool prepare(Module& module, const Manifest& manifest, bool optimising) {
   });
   replace_markers(module);
   for_each_kernel(module, manifest, [&](Function& function, const Kernel& kernel) {
+    if (kernel.unsafe.empty()) erase_assumptions(function);
     define_behaviour(function);
     if (kernel.may_overflow) wrap_all(function);
     if (!optimising) return;

@@ -1,36 +1,15 @@
-"""The plugin never crashes or hangs, and odd spellings of a file change nothing.
-
-OXIDE_MUTANTS=all cuts every source at every line, and deletes tokens from it as many times.
-"""
+"""The plugin never crashes or hangs, and odd spellings of a file change nothing."""
 
 import json
 import os
 import random
-import re
 import resource
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from clang_support import CASES, PluginTest, device_pass
-from support import FILL, PRELUDE, RACE, ROOT
-
-SOURCES = sorted(ROOT.glob("samples/*/kernels.cu")) + CASES
-TOKEN = re.compile(r"\w+|\[\[|\]\]|::|\S")
-
-
-def mutants(path, chance):
-    text = re.sub(r"//.*", "", path.read_text())
-    lines = text.splitlines(keepends=True)
-    cuts = [end for end in range(1, len(lines)) if lines[end - 1].strip()]
-    if os.environ.get("OXIDE_MUTANTS") != "all":
-        cuts = chance.sample(cuts, 2)
-    for end in cuts:
-        yield "".join(lines[:end])
-        tokens = chance.sample(list(TOKEN.finditer(text)), chance.randint(1, 3))
-        mutant = text
-        for token in sorted(tokens, key=lambda token: -token.start()):
-            mutant = mutant[: token.start()] + mutant[token.end() :]
-        yield mutant
+from clang_support import PluginTest, device_pass
+from mutants import SOURCES, mutants
+from support import FILL, PRELUDE, RACE
 
 
 class BadInputTest(PluginTest):
@@ -59,6 +38,10 @@ class BadInputTest(PluginTest):
         self.assertEqual(results[0], results[1])
         self.assertEqual(json.loads(results[0][0])["kernels"][0]["doc"], "Größe\nzwei")
         self.assertIn("FILE:6:52: error: data race", results[0][1])
+
+    def test_the_usual_size_macros_leave_the_headers_alone(self):
+        self.write("k.cu", PRELUDE + "#include <oxide/host.hpp>\n" + FILL)
+        self.execute(*device_pass(), "-fsyntax-only", *(f"-D{name}=4" for name in "ABCDHIKMNUWXYZ"), "k.cu")
 
     def test_comments_and_reasons_stay_text(self):
         kernel = self.kernel('/// "}, \\u0041 %0 \udcff\n[[oxide::kernel, oxide::unsafe("\\"]\\n\\0%s")]] void k() {}')

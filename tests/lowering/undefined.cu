@@ -34,6 +34,15 @@ LOOP(unset_lane) {
   return in[lanes[m & 3]];
 }
 
+[[oxide::device]] __attribute__((assume_aligned(64))) static const int* as_if_aligned(const int* pointer) {
+  return pointer;
+}
+
+LOOP(claimed_alignment) {
+  const auto misalignment = [&](int i) { return reinterpret_cast<std::uintptr_t>(as_if_aligned(&in[i])) % 64; };
+  return in.subslice(0, 1)[misalignment(n) | misalignment(m)];
+}
+
 /// The prover does not follow a value through memory, but the optimiser does.
 [[oxide::kernel]] void overflow_through_memory(Slice<const int> in, Slice<unsigned> out, int n, int m) {
   auto& own = reinterpret_cast<int&>(out[thread::index_1d()]);

@@ -1,12 +1,14 @@
 """`oxide lsp`, through real sessions."""
 
 import json
+import random
 import re
 import shutil
 import subprocess
 
 from clang_support import CASES, PluginTest, device_pass, target_of
 from client import Client
+from mutants import SOURCES, mutants
 from support import BUILD, FILL, OXIDE, PRELUDE, RACE, ROOT
 
 PLAIN_RACE = "__global__ void plain(unsigned* out) { *out = threadIdx.x; }\n"
@@ -66,6 +68,16 @@ class EditorTest(PluginTest):
         for end in range(10, len(SHIFT) - 2, 7):
             shown = codes(client.change(self.file, PRELUDE + RACE + SHIFT[:end]))
             self.assertEqual([code for code in shown if str(code).startswith("oxide-")], ["oxide-race"], SHIFT[:end])
+
+    def test_broken_sources_never_crash_clangd(self):
+        client = self.connect("--arch=sm_90a", "--background-index=false")
+        chance = random.Random(2)
+        for source in SOURCES:
+            client.open(source, source.read_text())
+            for mutant in mutants(source, chance):
+                client.change(source, mutant)
+            client.send(method="textDocument/didClose", params={"textDocument": {"uri": source.as_uri()}})
+        self.assertEqual(codes(client.open(self.file, PRELUDE + RACE)), ["oxide-race"])
 
     def test_helpers_in_headers(self):
         helper = "template <class T> [[oxide::device]] void set(Slice<T> out, size_t i) { out[i] = i; }\n"

@@ -67,26 +67,26 @@ using f16 = detail::StoredFloat<10>;
 using bf16 = detail::StoredFloat<7>;
 #endif
 
-/// N values that move in one load or store, up to 16 bytes at a time.
-template <class T, std::size_t N>
-struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) CuSimd {
-  static_assert(N != 0 && (N & (N - 1)) == 0, "give CuSimd a lane count that is a power of two");
+/// `Lanes` values that move in one load or store, up to 16 bytes at a time.
+template <class T, std::size_t Lanes>
+struct alignas(sizeof(T) * Lanes < 16 ? sizeof(T) * Lanes : 16) CuSimd {
+  static_assert(Lanes != 0 && (Lanes & (Lanes - 1)) == 0, "give CuSimd a lane count that is a power of two");
 
-  T lanes[N];
+  T lanes[Lanes];
 
   static constexpr CuSimd splat(T value) {
     CuSimd result{};
     for (T& lane : result.lanes) lane = value;
     return result;
   }
-  static constexpr std::size_t len() { return N; }
+  static constexpr std::size_t len() { return Lanes; }
 
   constexpr T& operator[](std::size_t lane) { return lanes[checked(lane)]; }
   constexpr const T& operator[](std::size_t lane) const { return lanes[checked(lane)]; }
 
   template <std::size_t Lane>
   constexpr T get() const {
-    static_assert(Lane < N, "this CuSimd has no such lane");
+    static_assert(Lane < Lanes, "this CuSimd has no such lane");
     return lanes[Lane];
   }
   constexpr T x() const { return get<0>(); }
@@ -97,7 +97,7 @@ struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) CuSimd {
  private:
   static constexpr std::size_t checked(std::size_t lane) {
 #ifdef __CUDA_ARCH__
-    if (!__builtin_is_constant_evaluated()) primitive::check_bounds(lane, N);
+    if (!__builtin_is_constant_evaluated()) primitive::check_bounds(lane, Lanes);
 #endif
     return lane;
   }

@@ -21,10 +21,10 @@ using std::isnan;
 using std::signbit;
 
 // As templates, all of these give way to any other function of their name.
-template <class A, class B>
-auto min(A left, B right) -> decltype(left < right ? +left : +right);
-template <class A, class B>
-auto max(A left, B right) -> decltype(left < right ? +left : +right);
+template <class Left, class Right>
+auto min(Left left, Right right) -> decltype(left < right ? +left : +right);
+template <class Left, class Right>
+auto max(Left left, Right right) -> decltype(left < right ? +left : +right);
 
 #define OXIDE_HINTED_LOAD(name)         \
   template <class T>                    \

@@ -37,8 +37,6 @@ void define(Instruction& instruction) {
     define_conversion(instruction);
   } else if (isa<UnreachableInst>(instruction)) {
     IRBuilder<>(&instruction).CreateIntrinsic(Intrinsic::trap, {});
-  } else if (isa<AssumeInst>(instruction)) {
-    instruction.eraseFromParent();
   }
 }
 
@@ -51,6 +49,7 @@ Value* define_operation(BinaryOperator& operation) {
 
 void define_as_on_gpu(Function& function) {
   for (Instruction* instruction : all_of_kind<Instruction>(function)) define(*instruction);
+  erase_assumptions(function);
   define_behaviour(function);
 }
 

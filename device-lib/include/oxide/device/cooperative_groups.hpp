@@ -8,34 +8,34 @@
 
 namespace oxide::cooperative_groups {
 
-/// `N` neighbouring lanes of one warp.
-template <std::uint32_t N>
+/// `Lanes` neighbouring lanes of one warp.
+template <std::uint32_t Lanes>
 class WarpTile {
-  static_assert(detail::is_power_of_two(N) && N <= warp::kSize, "give a tile 1, 2, 4, 8, 16 or 32 lanes");
+  static_assert(detail::is_power_of_two(Lanes) && Lanes <= warp::kSize, "give a tile 1, 2, 4, 8, 16 or 32 lanes");
 
  public:
-  static constexpr std::uint32_t size() { return N; }
-  OXIDE_INLINE std::uint32_t thread_rank() const { return warp::lane_id() % N; }
+  static constexpr std::uint32_t size() { return Lanes; }
+  OXIDE_INLINE std::uint32_t thread_rank() const { return warp::lane_id() % Lanes; }
   /// This tile's position in its block.
-  OXIDE_INLINE std::uint32_t meta_group_rank() const { return primitive::flat_thread_index() / N; }
+  OXIDE_INLINE std::uint32_t meta_group_rank() const { return primitive::flat_thread_index() / Lanes; }
 
   OXIDE_INLINE void sync() const { warp::sync(mask()); }
 
   template <class T>
   OXIDE_INLINE T shuffle(T value, std::uint32_t rank) const {
-    return detail::shuffle<detail::Shuffle::Index, N>(mask(), value, rank);
+    return detail::shuffle<detail::Shuffle::Index, Lanes>(mask(), value, rank);
   }
   template <class T>
   OXIDE_INLINE T shuffle_xor(T value, std::uint32_t rank_bits) const {
-    return detail::shuffle<detail::Shuffle::Butterfly, N>(mask(), value, rank_bits);
+    return detail::shuffle<detail::Shuffle::Butterfly, Lanes>(mask(), value, rank_bits);
   }
   template <class T>
   OXIDE_INLINE T shuffle_up(T value, std::uint32_t distance) const {
-    return detail::shuffle<detail::Shuffle::Up, N>(mask(), value, distance);
+    return detail::shuffle<detail::Shuffle::Up, Lanes>(mask(), value, distance);
   }
   template <class T>
   OXIDE_INLINE T shuffle_down(T value, std::uint32_t distance) const {
-    return detail::shuffle<detail::Shuffle::Down, N>(mask(), value, distance);
+    return detail::shuffle<detail::Shuffle::Down, Lanes>(mask(), value, distance);
   }
 
   OXIDE_INLINE bool all(bool predicate) const { return warp::all(mask(), predicate); }
@@ -44,8 +44,8 @@ class WarpTile {
   OXIDE_INLINE std::uint32_t ballot(bool predicate) const { return warp::ballot(mask(), predicate) >> first_lane(); }
 
  private:
-  OXIDE_INLINE static std::uint32_t first_lane() { return N == warp::kSize ? 0 : warp::lane_id() & ~(N - 1); }
-  OXIDE_INLINE static std::uint32_t mask() { return warp::kAllLanes >> (warp::kSize - N) << first_lane(); }
+  OXIDE_INLINE static std::uint32_t first_lane() { return Lanes == warp::kSize ? 0 : warp::lane_id() & ~(Lanes - 1); }
+  OXIDE_INLINE static std::uint32_t mask() { return warp::kAllLanes >> (warp::kSize - Lanes) << first_lane(); }
 };
 
 using Warp = WarpTile<warp::kSize>;
@@ -55,8 +55,8 @@ struct ThreadBlock {
   OXIDE_INLINE std::uint32_t thread_rank() const { return primitive::flat_thread_index(); }
   OXIDE_INLINE void sync() const { thread::sync_threads(); }
 
-  template <std::uint32_t N>
-  OXIDE_INLINE WarpTile<N> tiled_partition() const {
+  template <std::uint32_t Lanes>
+  OXIDE_INLINE WarpTile<Lanes> tiled_partition() const {
     return {};
   }
 };
@@ -69,9 +69,9 @@ OXIDE_INLINE Warp this_warp() { return {}; }
 OXIDE_INLINE ThreadBlock this_thread_block() { return {}; }
 OXIDE_INLINE Grid this_grid() { return {}; }
 
-template <std::uint32_t N>
-OXIDE_INLINE WarpTile<N> tiled_partition(ThreadBlock block) {
-  return block.tiled_partition<N>();
+template <std::uint32_t Lanes>
+OXIDE_INLINE WarpTile<Lanes> tiled_partition(ThreadBlock block) {
+  return block.tiled_partition<Lanes>();
 }
 
 // Operations. Any associative function of two values will do; a reduction needs it to be commutative too.
@@ -91,17 +91,17 @@ OXIDE_OPERATION(BitXor, (a ^ b))
 #undef OXIDE_OPERATION
 
 /// Gives every thread the result.
-template <std::uint32_t N, class T, class Operation = Sum>
-OXIDE_INLINE T reduce(WarpTile<N> tile, T value, Operation operation = {}) {
+template <std::uint32_t Lanes, class T, class Operation = Sum>
+OXIDE_INLINE T reduce(WarpTile<Lanes> tile, T value, Operation operation = {}) {
 #pragma unroll
-  for (std::uint32_t bit = N / 2; bit > 0; bit /= 2) value = operation(value, tile.shuffle_xor(value, bit));
+  for (std::uint32_t bit = Lanes / 2; bit > 0; bit /= 2) value = operation(value, tile.shuffle_xor(value, bit));
   return value;
 }
 
-template <std::uint32_t N, class T, class Operation = Sum>
-OXIDE_INLINE T inclusive_scan(WarpTile<N> tile, T value, Operation operation = {}) {
+template <std::uint32_t Lanes, class T, class Operation = Sum>
+OXIDE_INLINE T inclusive_scan(WarpTile<Lanes> tile, T value, Operation operation = {}) {
 #pragma unroll
-  for (std::uint32_t distance = 1; distance < N; distance *= 2) {
+  for (std::uint32_t distance = 1; distance < Lanes; distance *= 2) {
     const T earlier = tile.shuffle_up(value, distance);
     if (tile.thread_rank() >= distance) value = operation(earlier, value);
   }
@@ -109,8 +109,9 @@ OXIDE_INLINE T inclusive_scan(WarpTile<N> tile, T value, Operation operation = {
 }
 
 /// The first thread gets `initial`, and the others get it combined with the values before theirs.
-template <std::uint32_t N, class T, class Operation = Sum>
-OXIDE_INLINE T exclusive_scan(WarpTile<N> tile, T value, Operation operation = {}, detail::Exactly<T> initial = {}) {
+template <std::uint32_t Lanes, class T, class Operation = Sum>
+OXIDE_INLINE T exclusive_scan(WarpTile<Lanes> tile, T value, Operation operation = {},
+                              detail::Exactly<T> initial = {}) {
   const T earlier = tile.shuffle_up(inclusive_scan(tile, value, operation), 1);
   return tile.thread_rank() == 0 ? initial : operation(initial, earlier);
 }

@@ -77,8 +77,8 @@ OXIDE_INLINE T fma(T x, detail::Exactly<T> y, detail::Exactly<T> z) {
 }
 
 /// Of floats, the one that is a number if the other is not.
-template <class T, class U>
-OXIDE_INLINE auto min(T x, U y) {
+template <class T, class Other>
+OXIDE_INLINE auto min(T x, Other y) {
   using Common = decltype(x + y);
   if constexpr (__is_integral(Common)) {
     return __builtin_elementwise_min(static_cast<Common>(x), static_cast<Common>(y));
@@ -86,8 +86,8 @@ OXIDE_INLINE auto min(T x, U y) {
     return __builtin_elementwise_minnum(static_cast<Common>(x), static_cast<Common>(y));
   }
 }
-template <class T, class U>
-OXIDE_INLINE auto max(T x, U y) {
+template <class T, class Other>
+OXIDE_INLINE auto max(T x, Other y) {
   using Common = decltype(x + y);
   if constexpr (__is_integral(Common)) {
     return __builtin_elementwise_max(static_cast<Common>(x), static_cast<Common>(y));

@@ -6,9 +6,9 @@
 namespace oxide {
 
 /// Declare it `static` in a kernel or device function. It starts uninitialised.
-template <class T, std::size_t N, std::size_t Align = alignof(T)>
+template <class T, std::size_t Length, std::size_t Align = alignof(T)>
 class OXIDE_MARK("shared") SharedArray {
-  static_assert(N > 0, "give a SharedArray at least one element");
+  static_assert(Length > 0, "give a SharedArray at least one element");
   static_assert(detail::is_power_of_two(Align) && Align >= alignof(T),
                 "give a SharedArray an alignment that is a power of two, and at least that of its elements");
 
@@ -17,24 +17,24 @@ class OXIDE_MARK("shared") SharedArray {
   SharedArray(const SharedArray&) = delete;
   SharedArray& operator=(const SharedArray&) = delete;
 
-  static constexpr std::size_t len() { return N; }
+  static constexpr std::size_t len() { return Length; }
 
   OXIDE_INLINE T& operator[](std::size_t index) {
-    primitive::check_bounds(index, N);
+    primitive::check_bounds(index, Length);
     return elements_[index];
   }
   OXIDE_INLINE const T& operator[](std::size_t index) const {
-    primitive::check_bounds(index, N);
+    primitive::check_bounds(index, Length);
     return elements_[index];
   }
 
-  OXIDE_INLINE Slice<T> as_slice() { return detail::SliceFactory::make<T>(elements_, N); }
-  OXIDE_INLINE Slice<const T> as_slice() const { return detail::SliceFactory::make<const T>(elements_, N); }
+  OXIDE_INLINE Slice<T> as_slice() { return detail::SliceFactory::make<T>(elements_, Length); }
+  OXIDE_INLINE Slice<const T> as_slice() const { return detail::SliceFactory::make<const T>(elements_, Length); }
   OXIDE_INLINE operator Slice<T>() { return as_slice(); }
   OXIDE_INLINE operator Slice<const T>() const { return as_slice(); }
 
  private:
-  alignas(Align) T elements_[N];
+  alignas(Align) T elements_[Length];
 };
 
 namespace detail {

@@ -61,24 +61,24 @@ class OXIDE_MARK("slice") Slice {
     return Slice(pointer_ + offset, count);
   }
 
-  /// The same memory as whole vectors, less the `len() % N` elements at the end. Its alignment joins the contract.
-  template <std::size_t N = kVectorLanes>
+  /// The same memory as whole vectors, less the `len() % Lanes` elements at the end. Its alignment joins the contract.
+  template <std::size_t Lanes = kVectorLanes>
   OXIDE_INLINE auto as_vectors() const {
-    using Vector = detail::ConstLike<T, CuSimd<Value, N>>;
+    using Vector = detail::ConstLike<T, CuSimd<Value, Lanes>>;
     primitive::aligned(pointer_, alignof(Vector));
-    return detail::SliceFactory::make(reinterpret_cast<Vector*>(pointer_), length_ / N);
+    return detail::SliceFactory::make(reinterpret_cast<Vector*>(pointer_), length_ / Lanes);
   }
 
-  /// Elements `first` to `first + N - 1` in one access. The first must be provably aligned for the vector.
-  template <std::size_t N = kVectorLanes>
-  OXIDE_INLINE CuSimd<Value, N> load_vector(std::size_t first) const {
-    return vector_at<N>(first);
+  /// Elements `first` to `first + Lanes - 1` in one access. The first must be provably aligned for the vector.
+  template <std::size_t Lanes = kVectorLanes>
+  OXIDE_INLINE CuSimd<Value, Lanes> load_vector(std::size_t first) const {
+    return vector_at<Lanes>(first);
   }
-  template <std::size_t N>
-  OXIDE_INLINE void store_vector(std::size_t first, CuSimd<Value, N> value) const
+  template <std::size_t Lanes>
+  OXIDE_INLINE void store_vector(std::size_t first, CuSimd<Value, Lanes> value) const
     requires detail::Writable<T>
   {
-    vector_at<N>(first) = value;
+    vector_at<Lanes>(first) = value;
   }
 
   /// For data that is touched once, so that it leaves the caches first.
@@ -97,21 +97,21 @@ class OXIDE_MARK("slice") Slice {
     return detail::load_with_hint<detail::LoadHint::ReadOnly>((*this)[index]);
   }
 
-  /// How many elements precede the first one that is aligned for a vector of N. It may exceed `len()`.
-  template <std::size_t N = kVectorLanes>
+  /// How many elements precede the first one that is aligned for a vector of `Lanes`. It may exceed `len()`.
+  template <std::size_t Lanes = kVectorLanes>
   OXIDE_INLINE std::size_t elements_before_aligned() const {
-    return -reinterpret_cast<std::uintptr_t>(pointer_) % alignof(CuSimd<Value, N>) / sizeof(T);
+    return -reinterpret_cast<std::uintptr_t>(pointer_) % alignof(CuSimd<Value, Lanes>) / sizeof(T);
   }
 
  private:
   friend detail::SliceFactory;
   __attribute__((host)) OXIDE_INLINE Slice(T* pointer, std::size_t length) : pointer_(pointer), length_(length) {}
 
-  template <std::size_t N>
+  template <std::size_t Lanes>
   OXIDE_INLINE auto& vector_at(std::size_t first) const {
-    using Vector = detail::ConstLike<T, CuSimd<Value, N>>;
+    using Vector = detail::ConstLike<T, CuSimd<Value, Lanes>>;
     T* const address = &(*this)[first];
-    primitive::check_bounds(first + N - 1, length_);
+    primitive::check_bounds(first + Lanes - 1, length_);
     primitive::aligned(address, alignof(Vector));
     return *reinterpret_cast<Vector*>(address);
   }
@@ -134,7 +134,7 @@ class DisjointSlot {
   OXIDE_INLINE T* operator->() const { return &**this; }
 
  private:
-  template <class U, class Space>
+  template <class Other, class Space>
   friend class DisjointSlice;
   OXIDE_INLINE DisjointSlot(Slice<T> elements, std::size_t index, bool in_row)
       : elements_(elements), index_(index), in_row_(in_row) {}
@@ -173,10 +173,10 @@ class OXIDE_MARK("disjoint_slice") DisjointSlice {
   [[oxide::needs_unsafe]] OXIDE_INLINE T& get_unchecked_mut(std::size_t index) const { return pointer_[index]; }
 
   /// As `Slice::as_vectors`: each witness then names a whole vector.
-  template <std::size_t N = Slice<T>::kVectorLanes>
+  template <std::size_t Lanes = Slice<T>::kVectorLanes>
   OXIDE_INLINE auto as_vectors() const {
-    using Vectors = DisjointSlice<CuSimd<T, N>, Space>;
-    return __builtin_bit_cast(Vectors, elements().template as_vectors<N>());
+    using Vectors = DisjointSlice<CuSimd<T, Lanes>, Space>;
+    return __builtin_bit_cast(Vectors, elements().template as_vectors<Lanes>());
   }
 
  private:

@@ -45,14 +45,16 @@ class [[oxide::target("sm_100a or sm_103a or sm_110a")]] [[oxide::must_consume]]
 
   OXIDE_INLINE std::uint32_t address() const { return address_; }
 
-  /// Starts adding `a * transpose(b)` to the first `N` columns, or overwrites them unless `accumulate`.
+  /// Starts adding `a * transpose(b)` to the first `Count` columns, or overwrites them unless `accumulate`.
   /// The whole block calls it, and the tiles are read until `commit`.
-  template <class T, std::uint32_t N>
-  OXIDE_INLINE void mma(SmemDescriptor<T, 128> a, SmemDescriptor<T, N> b, bool accumulate = true) const {
-    static_assert(N % 16 == 0 && N <= 256 && N <= Columns, "multiply into 16, 32, ... or 256 of the allocated columns");
+  template <class T, std::uint32_t Count>
+  OXIDE_INLINE void mma(SmemDescriptor<T, 128> a, SmemDescriptor<T, Count> b, bool accumulate = true) const {
+    static_assert(Count % 16 == 0 && Count <= 256 && Count <= Columns,
+                  "multiply into 16, 32, ... or 256 of the allocated columns");
     constexpr std::uint32_t kFormat = __is_same(T, bf16) ? 1 : 0;
     constexpr std::uint32_t kFloatResult = 1U << 4;
-    constexpr std::uint32_t kInstruction = kFloatResult | kFormat << 7 | kFormat << 10 | N / 8 << 17 | 128 / 16 << 24;
+    constexpr std::uint32_t kInstruction =
+        kFloatResult | kFormat << 7 | kFormat << 10 | Count / 8 << 17 | 128 / 16 << 24;
     constexpr std::uint64_t kDescriptorVersion = std::uint64_t{1} << 46;
 
     primitive::converged(primitive::kWholeBlock);
@@ -92,24 +94,24 @@ class [[oxide::target("sm_100a or sm_103a or sm_110a")]] [[oxide::must_consume]]
   /// The one row that this thread can load.
   OXIDE_INLINE static std::uint32_t row() { return primitive::flat_thread_index() % 128; }
 
-  /// `N` columns of that row. A whole warp calls it, and its first lane chooses the columns.
-  template <std::size_t N>
-  OXIDE_INLINE CuSimd<float, N> load(std::uint32_t first_column) const {
-    static_assert(N <= 128 && N <= Columns, "load at most 128 of the allocated columns at a time");
-    primitive::check_bounds(first_column, Columns - N + 1);
+  /// `Count` columns of that row. A whole warp calls it, and its first lane chooses the columns.
+  template <std::size_t Count>
+  OXIDE_INLINE CuSimd<float, Count> load(std::uint32_t first_column) const {
+    static_assert(Count <= 128 && Count <= Columns, "load at most 128 of the allocated columns at a time");
+    primitive::check_bounds(first_column, Columns - Count + 1);
     const std::uint32_t start = warp::shuffle(address_ + (row() << 16) + first_column, 0);
     touch_model();
     detail::tensor_fence_after_sync();
     float registers[128];
     [[oxide::unsafe("the columns are checked above")]] {
-      asm volatile((detail::Ptx("tcgen05.ld.sync.aligned.32x32b.x", N, ".b32 ", detail::Operands{N},
+      asm volatile((detail::Ptx("tcgen05.ld.sync.aligned.32x32b.x", Count, ".b32 ", detail::Operands{Count},
                                 ", [%128];\ntcgen05.wait::ld.sync.aligned;"))
                    : OXIDE_128_OPERANDS("=f", registers)
                    : "r"(start)
                    : "memory");
     }
     detail::tensor_fence_before_sync();
-    CuSimd<float, N> result;
+    CuSimd<float, Count> result;
     __builtin_memcpy(&result, registers, sizeof(result));
     return result;
   }

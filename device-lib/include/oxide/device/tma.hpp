@@ -82,8 +82,8 @@ template <class T, std::uint32_t... Box>
 inline constexpr bool kHoldsBox<SharedTile<T, Box...>, T, Box...> = true;
 template <class Tile, class T, std::uint32_t... Box>
 inline constexpr bool kHoldsBox<LoadedTile<Tile>, T, Box...> = kHoldsBox<Tile, T, Box...>;
-template <class T, std::size_t N, std::size_t Align, std::uint32_t... Box>
-inline constexpr bool kHoldsBox<SharedArray<T, N, Align>, T, Box...> = N == (Box * ...) && Align >= 128;
+template <class T, std::size_t Length, std::size_t Align, std::uint32_t... Box>
+inline constexpr bool kHoldsBox<SharedArray<T, Length, Align>, T, Box...> = Length == (Box * ...) && Align >= 128;
 
 template <class Memory, class T, std::uint32_t... Box>
 OXIDE_INLINE void prepare_copy(const Memory& /*shared*/, const TmaDescriptor<T, Box...>& /*tensor*/) {

@@ -39,8 +39,8 @@ template <class T>
 using BitsOf = Choose<sizeof(T) <= 2, Choose<sizeof(T) == 1, std::uint8_t, std::uint16_t>,
                       Choose<sizeof(T) == 4, std::uint32_t, std::uint64_t>>;
 
-template <class T, std::size_t N>
-using NativeVector __attribute__((ext_vector_type(N))) = T;
+template <class T, std::size_t Lanes>
+using NativeVector __attribute__((ext_vector_type(Lanes))) = T;
 
 constexpr bool is_power_of_two(std::size_t value) { return value != 0 && (value & (value - 1)) == 0; }
 

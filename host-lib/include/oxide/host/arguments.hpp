@@ -22,9 +22,9 @@ class SliceArg {
   SliceArg(DeviceView<Element>& view) : slice_{view.data(), view.len()} {}
   SliceArg(DeviceView<Element>&& view) : SliceArg(view) {}
 
-  template <class U>
-    requires std::same_as<const U, T>
-  SliceArg(const detail::Elements<U>& buffer) : slice_{buffer.data(), buffer.len()} {}
+  template <class Other>
+    requires std::same_as<const Other, T>
+  SliceArg(const detail::Elements<Other>& buffer) : slice_{buffer.data(), buffer.len()} {}
 
  private:
   detail::RawSlice slice_;
@@ -34,9 +34,9 @@ class SliceArg {
 template <class T, std::size_t Rank>
 class ShapedArg {
  public:
-  template <class U>
-    requires std::same_as<U, T> || std::same_as<const U, T>
-  ShapedArg(const ShapedView<U, Rank>& view) : elements_(view.elements()), extents_(view.extents()) {}
+  template <class Other>
+    requires std::same_as<Other, T> || std::same_as<const Other, T>
+  ShapedArg(const ShapedView<Other, Rank>& view) : elements_(view.elements()), extents_(view.extents()) {}
 
  private:
   SliceArg<T> elements_;

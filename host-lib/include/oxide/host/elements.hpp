@@ -97,9 +97,9 @@ class Elements {
   }
 
   /// From any buffer or view, also of another context.
-  template <class U>
-    requires kWritable && std::same_as<const U, const T>
-  void copy_from(const Stream& stream, const Elements<U>& source) {
+  template <class Other>
+    requires kWritable && std::same_as<const Other, const T>
+  void copy_from(const Stream& stream, const Elements<Other>& source) {
     memory_.copy_from(stream, source.memory_);
   }
 
@@ -135,9 +135,9 @@ class Elements {
     return copy_from_async(source);
   }
 
-  template <class U>
-    requires kWritable && std::same_as<const U, const T>
-  [[nodiscard]] DeviceOperation copy_from_async(const Elements<U>& source) {
+  template <class Other>
+    requires kWritable && std::same_as<const Other, const T>
+  [[nodiscard]] DeviceOperation copy_from_async(const Elements<Other>& source) {
     return memory_.copy_from_async(source.memory_);
   }
 
@@ -163,9 +163,9 @@ class Elements {
   friend class Elements;
   friend const Memory& memory_of(const Elements& elements) { return elements.memory_; }
 
-  template <class U>
-  DeviceView<U> part(std::size_t offset, std::size_t count) const {
-    return DeviceView<U>(memory_.part(offset, count, sizeof(T)));
+  template <class Other>
+  DeviceView<Other> part(std::size_t offset, std::size_t count) const {
+    return DeviceView<Other>(memory_.part(offset, count, sizeof(T)));
   }
 
   template <class DeviceSlice>
@@ -210,9 +210,9 @@ class DeviceView : public detail::Elements<T> {
  public:
   DeviceView() = default;
   DeviceView(detail::Elements<T>& whole) : detail::Elements<T>(memory_of(whole)) {}
-  template <class U>
-    requires std::same_as<const U, T>
-  DeviceView(const detail::Elements<U>& whole) : detail::Elements<T>(memory_of(whole)) {}
+  template <class Other>
+    requires std::same_as<const Other, T>
+  DeviceView(const detail::Elements<Other>& whole) : detail::Elements<T>(memory_of(whole)) {}
 
   /// Trusted: the `len` elements must stay valid in this context until the work on them is over. If there is an
   /// `owner`, the library holds it until then.

@@ -14,8 +14,9 @@ struct Dim3 {
   std::uint32_t z = 1;
 
   constexpr Dim3() = default;
-  template <std::integral X, std::integral Y = int, std::integral Z = int>
-  constexpr Dim3(X width, Y height = 1, Z depth = 1) : x(extent(width)), y(extent(height)), z(extent(depth)) {}
+  template <std::integral Width, std::integral Height = int, std::integral Depth = int>
+  constexpr Dim3(Width width, Height height = 1, Depth depth = 1)
+      : x(extent(width)), y(extent(height)), z(extent(depth)) {}
 
   friend constexpr bool operator==(const Dim3&, const Dim3&) = default;
 

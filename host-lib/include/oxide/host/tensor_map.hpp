@@ -47,10 +47,10 @@ class TensorMap {
             memory_of(elements),
             {sizeof(Element), !std::is_const_v<T>, Descriptor::kSwizzleBytes, Descriptor::kBox, extents, strides})) {}
 
-  template <class U>
-    requires std::same_as<U, T> || std::same_as<U, const T>
-  operator TmaDescriptor<U, Box...>() const {
-    using Wanted = TmaDescriptor<U, Box...>;
+  template <class Other>
+    requires std::same_as<Other, T> || std::same_as<Other, const T>
+  operator TmaDescriptor<Other, Box...>() const {
+    using Wanted = TmaDescriptor<Other, Box...>;
     return __builtin_bit_cast(Wanted, *bytes_);
   }
 
