@@ -127,6 +127,11 @@ class Inliner {
   SmallVector<std::pair<CallBase*, size_t>> work_;
 };
 
+/// Otherwise promotion takes the read of an unset `bool` for a point that is never reached.
+void allow_unset_loads(Function& function) {
+  for (Instruction& instruction : instructions(function)) instruction.setMetadata(LLVMContext::MD_noundef, nullptr);
+}
+
 void promote_scalars(Function& function) {
   const auto promotable = [&] {
     SmallVector<AllocaInst*> found;
@@ -181,6 +186,7 @@ std::optional<FlattenFailure> flatten(Function& kernel, const FlattenHooks& hook
     if (round > 0 && !inliner.has_work()) return std::nullopt;
     if (auto failure = inliner.run(round + 2 < kMaxRounds)) return failure;
     EliminateUnreachableBlocks(kernel);
+    allow_unset_loads(kernel);
     if (hooks.before_promoting_scalars) hooks.before_promoting_scalars(kernel);
     promote_scalars(kernel);
     if (hooks.before_splitting_aggregates) hooks.before_splitting_aggregates(kernel);

@@ -4,7 +4,9 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
 
 #include "ir/operations.hpp"
 
@@ -81,8 +83,8 @@ void drop_promises(Instruction& instruction, bool keeps_no_signed_wrap) {
   if (keeps_no_signed_wrap) instruction.setHasNoSignedWrap();
   // A `bool` in memory may hold any byte, and nothing checks a helper's `__restrict__`.
   instruction.dropPoisonGeneratingMetadata();
-  for (const unsigned kind : {LLVMContext::MD_noundef, LLVMContext::MD_alias_scope, LLVMContext::MD_noalias})
-    instruction.setMetadata(kind, nullptr);
+  instruction.setMetadata(LLVMContext::MD_alias_scope, nullptr);
+  instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
   if (auto* call = dyn_cast<IntrinsicInst>(&instruction);
       call && is_contained({Intrinsic::abs, Intrinsic::ctlz, Intrinsic::cttz}, call->getIntrinsicID())) {
     call->setArgOperand(1, ConstantInt::getFalse(call->getContext()));
@@ -109,6 +111,13 @@ Value* define_division(BinaryOperator& division) {
   Instruction* quotient = BinaryOperator::CreateMul(&division, sign, "", std::next(division.getIterator()));
   division.replaceUsesWithIf(quotient, [&](const Use& use) { return use.getUser() != quotient; });
   return quotient;
+}
+
+void define_shared_memory(Module& module) {
+  for (GlobalVariable& global : module.globals()) {
+    if (global.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED && global.hasInitializer())
+      global.setExternallyInitialized(true);
+  }
 }
 
 void erase_assumptions(Function& function) {

@@ -63,6 +63,7 @@ bool prepare(Module& module, const Manifest& manifest, bool optimising) {
     ir::flatten(function);
   });
   replace_markers(module);
+  if (!manifest.kernels.empty()) define_shared_memory(module);
   for_each_kernel(module, manifest, [&](Function& function, const Kernel& kernel) {
     if (kernel.unsafe.empty()) erase_assumptions(function);
     define_behaviour(function);

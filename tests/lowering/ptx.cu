@@ -120,3 +120,11 @@ extern "C" [[oxide::kernel, oxide::block(1)]] void restrict_is_not_believed(Slic
   expects(thread::gridDim_x() == 1);
   a[0] = change_and_read(&a[i], &a[j]);
 }
+
+// CHECK-LABEL: .entry unwritten_shared_memory_is_read(
+// FAST: ld.shared.b64
+// FAST: trap
+extern "C" [[oxide::kernel]] void unwritten_shared_memory_is_read(Slice<const int> in, DisjointSlice<int> out) {
+  static SharedArray<std::size_t, 1> unwritten;
+  if (auto slot = out.get_mut_indexed()) *slot = in[unwritten[0]];
+}

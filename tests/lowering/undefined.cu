@@ -34,6 +34,14 @@ LOOP(unset_lane) {
   return in[lanes[m & 3]];
 }
 
+LOOP(unset_flag) {
+  struct {
+    bool is_set;
+  } flag;
+  if (static_cast<std::size_t>(n) >= in.len()) return flag.is_set ? 7 : 8;
+  return in[n];
+}
+
 [[oxide::device]] __attribute__((assume_aligned(64))) static const int* as_if_aligned(const int* pointer) {
   return pointer;
 }

@@ -47,6 +47,7 @@ TEST_CASE("an operation outside its domain drops no check") {
   CHECK(failing_index(run(level, "overflow_through_memory", 64, INT_MAX, INT_MAX)) == -1);
   CHECK(failing_index(run(level, "unset_lane", 0, 1, 1)) == 0);
   CHECK(failing_index(run(level, "claimed_alignment", 64, 0, 1)) >= 4);
+  CHECK(run(level, "unset_flag", 4, 4).out[0] == 8);
   CHECK(run(level, "byte_as_bool", 64, 5).out[0] == 3);
 }
 
