@@ -1,6 +1,7 @@
 """Whole programs, through `oxide build`, `run` and `debug`."""
 
 import json
+import os
 
 from support import BUILD, FILL, PRELUDE, RACE, CommandTest
 
@@ -29,6 +30,7 @@ class Programs(CommandTest):
             f"-L{BUILD}/lib",
             "-loxide_host",
             "-loxide_manifest",
+            *os.getenv("LDFLAGS", "").split(),
         ]
         self.assertEqual(self.execute(*link), "")
         self.assertEqual(self.execute("./a.out"), MODULES_RESULT)

@@ -24,6 +24,14 @@ struct Split {
   Polynomial digit;
 };
 
+Monomial common_factor(const Monomial& a, const Monomial& b) {
+  Monomial common;
+  for (const AtomId atom : a) {
+    if (b.divided_by(common * Monomial(atom))) common = common * Monomial(atom);
+  }
+  return common;
+}
+
 class Search {
  public:
   Search(const Terms& terms, const Query& query, Effort effort, Resources& resources)
@@ -42,6 +50,7 @@ class Search {
 
   bool refutes(System system) {
     bool has_bounded_quotients = false;
+    bool has_retried_bounds = false;
     while (steps_left_ > 0 && resources_.work < resources_.limit + kReserve) {
       resources_.work += kWorkPerFact * query_.facts.size();
       if (!system.simplify() || is_infeasible(system)) return true;
@@ -51,6 +60,10 @@ class Search {
       if (!std::exchange(has_bounded_quotients, true) && bound_quotients(system)) continue;
       if (system.subtract_twin_equations()) continue;
       if (!system.open_cases().empty()) return refutes_cases(system, take_cases(system));
+      // A bound that failed while signs were still open may hold in this case.
+      if (!std::exchange(has_retried_bounds, true) && !std::exchange(bounds_tried_, {}).empty() &&
+          bound_quotients(system))
+        continue;
       for (const Split& split : splits) {
         if (split.radix.as_constant() && effort_ == Effort::Full) continue;
         if (is_bounded(system, split, 1)) return refutes_digits(system, split);
@@ -83,12 +96,15 @@ class Search {
     std::map<Monomial, Polynomial> cofactors;
     std::set<Polynomial> found;
     Int shared_divisor = 0;
+    std::optional<Monomial> shared_factor;
     for (const Term& term : zero.variable_terms()) {
       Monomial own;
       for (const AtomId atom : term.monomial) {
         if (terms_[atom].kind != AtomKind::Input && !query_.common.contains(atom)) own = own * Monomial(atom);
       }
-      cofactors[own] = cofactors[own] + Polynomial(*term.monomial.divided_by(own), term.coefficient);
+      const Monomial cofactor = *term.monomial.divided_by(own);
+      cofactors[own] = cofactors[own] + Polynomial(cofactor, term.coefficient);
+      if (!cofactor.is_one()) shared_factor = common_factor(shared_factor.value_or(cofactor), cofactor);
       // An atom that the threads have in common may be a digit too, as the number of the current buffer is.
       if (own.is_one() && term.monomial.degree() == 2 &&
           terms_[term.monomial.newest()].range.within({0, kLargestCommonDigit})) {
@@ -99,6 +115,7 @@ class Search {
       if (own.degree() > 1) cofactors[Monomial(own.newest()) * own] = Polynomial(Monomial(*std::prev(own.end())), 1);
     }
     if (shared_divisor > 1) found.insert(shared_divisor);
+    if (shared_factor) found.insert({*shared_factor, 1});
     for (const auto& [own, cofactor] : cofactors) {
       if (!own.is_one()) found.insert(cofactor.terms().front().coefficient < 0 ? -cofactor : cofactor);
     }

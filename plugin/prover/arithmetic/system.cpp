@@ -80,7 +80,9 @@ void System::add_equation(const Polynomial& zero) {
   const AtomId newest = zero.terms().front().monomial.newest();
   const AtomKind kind = (*terms_)[newest].kind;
   if (kind == AtomKind::Induction) return loop_equations_.push_back(zero);
-  const bool divides = kind == AtomKind::Remainder &&
+  // An equation between two threads' indices may hold a quotient and its remainder too, but defines neither.
+  const bool is_of_one_thread = newest == original(newest) || !zero.contains(original(newest));
+  const bool divides = kind == AtomKind::Remainder && is_of_one_thread &&
                        (zero.contains(terms_->partner(newest)) || zero.contains(original(terms_->partner(newest))));
   const bool of_input_only =
       divides && llvm::all_of(zero.atoms(), [&](AtomId atom) {

@@ -110,6 +110,15 @@ std::pair<Polynomial, Polynomial> Terms::divide(const Polynomial& dividend, cons
   return {whole + Polynomial::of(id), Polynomial::of(partner(id))};
 }
 
+Polynomial Terms::as_remainder(const Polynomial& value) const {
+  for (const AtomId id : value.atoms()) {
+    const Atom& atom = (*this)[id];
+    if (atom.kind == AtomKind::Quotient && value == atom.operands[0] - atom.operands[1] * Polynomial::of(id))
+      return Polynomial::of(partner(id));
+  }
+  return value;
+}
+
 Polynomial Terms::choice(const Formula& condition, const Polynomial& then, const Polynomial& otherwise) {
   if (condition.is_true() || then == otherwise) return then;
   if (condition.is_false()) return otherwise;

@@ -74,6 +74,8 @@ class Terms {
   Polynomial remainder(const Polynomial& dividend, const Polynomial& divisor) {
     return divide(dividend, divisor).second;
   }
+  /// The remainder that `x - x / d * d` spells, or else the value as it is.
+  Polynomial as_remainder(const Polynomial& value) const;
   Polynomial choice(const Formula& condition, const Polynomial& then, const Polynomial& otherwise);
   /// Two to the power of an exponent that is first clamped to `0 .. most`.
   Polynomial two_to_the(const Polynomial& exponent, unsigned most);

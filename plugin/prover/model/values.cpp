@@ -147,7 +147,7 @@ Integer Values::arithmetic(const BinaryOperator& operation) {
     } else if (operation.getOpcode() == Instruction::Add) {
       result = with_range(a.value + b.value, a.range + b.range);
     } else {
-      result = with_range(a.value - b.value, a.range + -b.range);
+      result = with_range(terms_.as_remainder(a.value - b.value), a.range + -b.range);
     }
   } catch (const TooComplex&) {
     return opaque(operation);

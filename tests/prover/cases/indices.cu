@@ -248,3 +248,81 @@ __global__ void steps_in_the_inner_loop(float* x, int rounds) {
     for (int part = 0; part < 4; ++part, next += 64) *next = 0;
   }
 }
+
+// launch:
+// expect: ok
+__global__ void image_to_columns(float* columns, int channels, int window, int height, int width) {
+  __builtin_assume(height > 0 && width > 0);
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= channels * height * width) return;
+  const int x = i % width, y = i / width % height, channel = i / width / height;
+  for (int row = 0; row < window; ++row) {
+    for (int column = 0; column < window; ++column)
+      columns[(((channel * window + row) * window + column) * height + y) * width + x] = 1;
+  }
+}
+
+// launch:
+// expect: race
+__global__ void image_to_columns_one_too_far(float* columns, int channels, int window, int height, int width) {
+  __builtin_assume(height > 0 && width > 0);
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= channels * height * width) return;
+  const int x = i % width, y = i / width % height, channel = i / width / height;
+  for (int row = 0; row <= window; ++row) {
+    for (int column = 0; column < window; ++column)
+      columns[(((channel * window + row) * window + column) * height + y) * width + x] = 1;  // <- here
+  }
+}
+
+// launch:
+// expect: ok
+__global__ void digits_by_subtraction(float* out, int rows) {
+  int rest = blockIdx.x * blockDim.x + threadIdx.x;
+  if (rest >= rows * 36) return;
+  const int row = rest / 36;
+  rest -= row * 36;
+  const int plane = rest / 12;
+  rest -= plane * 12;
+  const int group = rest / 3;
+  rest -= group * 3;
+  out[((plane * 3 + rest) * rows + row) * 4 + group] = 1;
+}
+
+// launch:
+// expect: race
+__global__ void digits_by_wrong_subtraction(float* out, int rows) {
+  int rest = blockIdx.x * blockDim.x + threadIdx.x;
+  if (rest >= rows * 36) return;
+  const int row = rest / 36;
+  rest -= row * 35;
+  out[rest * 2 + row * 2] = 1;  // <- here
+}
+
+// launch:
+// expect: ok
+__global__ void outer_digit_moved_inwards(float* out, int a, int b, int c) {
+  __builtin_assume(a >= 0 && b >= 0);
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < c * b * a) out[(i % a * c + i / a / b) * b + (b - 1 - i / a % b)] = 1;
+}
+
+// launch:
+// expect: race
+__global__ void outer_digit_one_too_large(float* out, int a, int b, int c) {
+  __builtin_assume(a >= 0 && b >= 0);
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i <= c * b * a) out[(i % a * c + i / a / b) * b + (b - 1 - i / a % b)] = 1;  // <- here
+}
+
+// launch:
+// expect: ok
+__global__ void strided_loops_between_digits(float* out, int rows, int planes, int depth) {
+  for (int row = blockIdx.x; row < rows; row += gridDim.x) {
+    for (int part = threadIdx.x; part < 4; part += blockDim.x) {
+      for (int plane = 0; plane < planes; ++plane) {
+        for (int z = 0; z < depth; ++z) out[((part * planes + plane) * rows + row) * depth + z] = 1;
+      }
+    }
+  }
+}
