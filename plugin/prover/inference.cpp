@@ -17,8 +17,14 @@ std::string reason_for(Premise::Kind kind) {
                                             : "a negative size would let threads collide";
 }
 
+/// Hypotheses that the kernel's own `expects`, `assert` or `__builtin_assume` rule out would prove anything.
 bool is_contradictory(Model& model) {
+  const auto ends = [](Block block) { return isa<ReturnInst>(block->getTerminator()); };
+  const auto end = find_if(model.kernel.control.blocks(), ends);
+  if (end == model.kernel.control.blocks().end()) return true;
   Query query{model.facts.everywhere()};
+  for (const Fact* fact = model.facts.at(*(*end)->getTerminator()).facts; fact; fact = fact->older_condition)
+    query.facts.push_back(fact->formula);
   model.facts.add_definitions(query.facts);
   return model.solver.refutes(query, Effort::Quick);
 }
@@ -130,11 +136,12 @@ Attempt Inference::find_block_shape(Model& failed) {
   for (const manifest::Extents& shape : block_shapes(failed)) {
     hypotheses.block = shape;
     Attempt model = try_attempt(hypotheses, Thoroughness::FirstDoubt);
-    if (model && model->doubts.empty()) {
+    if (!model || is_contradictory(*model)) continue;
+    if (model->doubts.empty()) {
       Attempt leaner = hypotheses.premises.empty() ? nullptr : try_proof({.block = shape});
       return leaner ? std::move(leaner) : std::move(model);
     }
-    if (model && stage_of(*model) > furthest) std::tie(plausible, furthest) = std::pair(shape, stage_of(*model));
+    if (stage_of(*model) > furthest) std::tie(plausible, furthest) = std::pair(shape, stage_of(*model));
   }
   if (!plausible) return nullptr;
   allow(kLaterWork);

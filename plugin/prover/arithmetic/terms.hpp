@@ -52,9 +52,15 @@ struct Atom {
   Formula condition;
   Rounding rounding = Rounding::Euclidean;
   bool is_zero_or_power_of_two = false;
+  /// Its definition only bounds it, and the data decide where it lies.
+  bool is_tally = false;
   Formula definition;
 
   bool is_derived() const { return kind >= AtomKind::Quotient; }
+  /// Whether the caller, through what it puts in memory, may keep the value as small as it likes.
+  bool is_data() const {
+    return kind == AtomKind::Function || (kind == AtomKind::Opaque && (is_tally || definition.is_true()));
+  }
   llvm::SmallVector<AtomId> arguments() const;
 };
 

@@ -31,10 +31,8 @@ AtomSet limiting_atoms(Model& model, Site site, const AtomSet& subject) {
         none_of(atoms, [&](AtomId atom) { return model.terms[atom].kind == AtomKind::BlockIndex; }))
       related.insert(atoms.begin(), atoms.end());
   }
-  std::erase_if(related, [&](AtomId atom) {
-    return !model.launch.arguments().contains(atom) && model.terms[atom].kind != AtomKind::Function &&
-           (model.terms[atom].kind != AtomKind::Opaque || !model.terms[atom].definition.is_true());
-  });
+  std::erase_if(related,
+                [&](AtomId atom) { return !model.launch.arguments().contains(atom) && !model.terms[atom].is_data(); });
   return related;
 }
 

@@ -113,10 +113,7 @@ bool Assumptions::bound(Site site, const Polynomial& value, Int limit, const std
 bool Assumptions::bound_closely(Site site, const Polynomial& value, Int limit, const std::string& reason) {
   // The bounds use only inequalities on the thread's place, so any other condition may keep a thread further in.
   for (const Fact* fact = site.facts; fact; fact = fact->older_condition) {
-    const auto is_place = [&](AtomId root) {
-      return terms_[root].kind != AtomKind::Function &&
-             (terms_[root].kind != AtomKind::Opaque || !terms_[root].definition.is_true());
-    };
+    const auto is_place = [&](AtomId root) { return !terms_[root].is_data(); };
     if (fact->kind != Fact::Kind::Branch) continue;
     const bool is_simple =
         fact->formula.kind() == Formula::Kind::NonNegative || can_spell(terms_, fact->formula.atoms()) ||

@@ -29,7 +29,12 @@ Integer Values::shift(const BinaryOperator& operation) {
       !assumptions_.require(site, is_defined, "the kernel shifts by it", true)) {
     return opaque(operation);
   }
-  const Integer factor = with_range(terms_.two_to_the(amount.value, bits - 1));
+  // So that a shift by `q + 1` is twice a shift by `q`.
+  const Int extra = amount.value.constant();
+  const bool splits = extra > 0 && extra < bits && !amount.value.as_constant() &&
+                      facts_.proves(site, at_most(extra, amount.value), Effort::Quick);
+  const Integer factor = with_range(splits ? terms_.two_to_the(amount.value - extra, bits - 1) * power_of_two(extra)
+                                           : terms_.two_to_the(amount.value, bits - 1));
   if (operation.getOpcode() == Instruction::Shl) {
     const Integer shifted = integer(*operation.getOperand(0));
     const bool is_small =
@@ -69,6 +74,12 @@ std::optional<Polynomial> Values::bits_in_common(const Integer& a, const Integer
     return mask < 0 && is_power_of_two(-mask) ? terms_.quotient(a.value, -mask) * -mask : masked(a.value, mask);
   }
   if (b.range.low >= 0 && width_of(b.range.high) <= trailing_zeros(a.value)) return 0;
+  for (const AtomId atom : a.value.atoms()) {
+    const Polynomial unit = Polynomial::of(atom);
+    if (terms_[atom].is_zero_or_power_of_two && a.value.divide(unit).second.is_zero() &&
+        facts_.proves(site, at_most(0, b.value) && less(b.value, unit), Effort::Quick))
+      return 0;
+  }
   for (const bool is_mask : {true, false}) {
     const Polynomial unit = is_mask ? b.value + 1 : b.value;
     if (!terms_.is_zero_or_power_of_two(unit)) continue;

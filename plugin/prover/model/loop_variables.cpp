@@ -41,14 +41,39 @@ Integer Values::loop_variable(const PHINode& phi, const Loop& loop) {
     return select(equal(terms_.remainder(counter(loop), 2), 0), own, others);
   }
   const auto steps = match_scaling(phi, loop);
-  const auto closed = steps ? scaling(phi, loop, *steps) : cycle(phi, loop);
-  return closed ? *closed : ring_index(phi);
+  if (const auto closed = steps ? scaling(phi, loop, *steps) : cycle(phi, loop)) return *closed;
+  if (const auto index = ring_index(phi)) return *index;
+  const auto growth = match_tally(phi, loop);
+  return growth ? tally(phi, loop, *growth) : opaque(phi);
+}
+
+/// In terms of a variable that counts in ones, if there is one, since the loop's tests then bound it directly.
+Polynomial Values::rounds_done(const Loop& loop) {
+  for (const PHINode& phi : loop.getHeader()->phis()) {
+    const Integer* known = known_integer(phi);
+    if (!known || known->value.atoms().size() != 1) continue;
+    const AtomId id = known->value.atoms().front();
+    if (terms_[id].kind == AtomKind::Induction && terms_[id].origin == &phi && terms_[id].operands[1] == 1)
+      return Polynomial::of(id) - terms_[id].operands[0];
+  }
+  return counter(loop);
+}
+
+Integer Values::tally(const PHINode& phi, const Loop& loop, const Tally& growth) {
+  may_overflow_ = may_overflow_ || hides_signed_arithmetic(phi);
+  const Integer start = integer(first_value(phi, loop));
+  const Polynomial rounds = rounds_done(loop);
+  const AtomId atom = terms_.add(
+      {.range = Interval{growth.least, growth.most} * Interval::at_least(0), .origin = &phi, .is_tally = true});
+  const Polynomial grown = Polynomial::of(atom);
+  terms_.define(atom, at_most(rounds * growth.least, grown) && at_most(grown, rounds * growth.most));
+  return with_range(start.value + grown, start.range + terms_[atom].range);
 }
 
 /// A variable that counts up to a constant and starts again, across nested loops too, stays below that constant.
-Integer Values::ring_index(const PHINode& phi) {
+std::optional<Integer> Values::ring_index(const PHINode& phi) {
   const auto last = hypotheses_.wrapping.contains(&phi) ? std::nullopt : guess_last_index(phi);
-  if (!last) return opaque(phi);
+  if (!last) return std::nullopt;
   const Integer index = opaque(phi, Interval{0, *last});
   unconfirmed_ranges_.emplace_back(&phi, index.range);
   return index;

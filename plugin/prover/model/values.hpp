@@ -11,6 +11,7 @@ namespace oxide::prover {
 
 struct Progression;
 struct Scaling;
+struct Tally;
 
 /// A machine integer, which equals the polynomial modulo 2^bits.
 struct Integer {
@@ -139,7 +140,9 @@ class Values {
   Integer progression(const llvm::PHINode& phi, const llvm::Loop& loop, const Progression& steps);
   std::optional<Integer> scaling(const llvm::PHINode& phi, const llvm::Loop& loop, const Scaling& steps);
   std::optional<Integer> cycle(const llvm::PHINode& phi, const llvm::Loop& loop);
-  Integer ring_index(const llvm::PHINode& phi);
+  Polynomial rounds_done(const llvm::Loop& loop);
+  Integer tally(const llvm::PHINode& phi, const llvm::Loop& loop, const Tally& growth);
+  std::optional<Integer> ring_index(const llvm::PHINode& phi);
   Polynomial induction(const llvm::PHINode& phi, const llvm::Loop& loop, const Polynomial& start,
                        const Polynomial& step, Interval type);
   Formula kept_by_exit_tests(const llvm::PHINode& phi, const llvm::Loop& loop, AtomId variable, bool is_signed);

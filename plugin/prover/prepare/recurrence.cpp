@@ -94,7 +94,37 @@ const Value* peel_step(const Instruction& link, const PHINode& phi, const Loop& 
   return link.getOperand(1 - addend);
 }
 
+/// What `value` adds to the variable, within one iteration.
+std::optional<Tally> growth_of(const Value& value, const PHINode& phi, const Loop& loop, unsigned& steps_left) {
+  if (&value == &phi) return Tally{0, 0};
+  const auto* link = dyn_cast<Instruction>(&value);
+  if (!link || !loop.contains(link) || link->getParent() == loop.getHeader() || steps_left == 0) return std::nullopt;
+  --steps_left;
+  if (link->getOpcode() == Instruction::Add) {
+    const auto* addend = dyn_cast<ConstantInt>(link->getOperand(1));
+    const auto before = addend && addend->getValue().isSignedIntN(32)
+                            ? growth_of(*link->getOperand(0), phi, loop, steps_left)
+                            : std::nullopt;
+    if (!before) return std::nullopt;
+    return Tally{before->least + addend->getSExtValue(), before->most + addend->getSExtValue()};
+  }
+  if (!isa<PHINode, SelectInst>(link)) return std::nullopt;
+  // A variable of an inner loop leads back to itself, until the steps run out.
+  std::optional<Tally> hull;
+  for (const Value* way : drop_begin(link->operand_values(), isa<SelectInst>(link) ? 1 : 0)) {
+    const auto part = growth_of(*way, phi, loop, steps_left);
+    if (!part) return std::nullopt;
+    hull = hull ? Tally{std::min(hull->least, part->least), std::max(hull->most, part->most)} : *part;
+  }
+  return hull;
+}
+
 }  // namespace
+
+std::optional<Tally> match_tally(const PHINode& phi, const Loop& loop) {
+  unsigned steps_left = kMaxDepth;
+  return growth_of(*phi.getIncomingValueForBlock(loop.getLoopLatch()), phi, loop, steps_left);
+}
 
 std::optional<Progression> match_progression(const PHINode& phi, const Loop& loop) {
   Progression progression;

@@ -40,6 +40,14 @@ struct Scaling {
 
 std::optional<Scaling> match_scaling(const llvm::PHINode& phi, const llvm::Loop& loop);
 
+/// The variable grows by one of several constants each time round, as a count of the elements that pass a test does.
+struct Tally {
+  std::int64_t least;
+  std::int64_t most;
+};
+
+std::optional<Tally> match_tally(const llvm::PHINode& phi, const llvm::Loop& loop);
+
 /// The largest value of a variable that seems to go round a ring of constant size. Only a guess.
 std::optional<std::int64_t> guess_last_index(const llvm::PHINode& phi);
 

@@ -326,3 +326,48 @@ __global__ void strided_loops_between_digits(float* out, int rows, int planes, i
     }
   }
 }
+
+// launch:
+// expect: ok
+__global__ void kept_in_each_row(const int* in, int* out, int rows, int width) {
+  const int row = blockIdx.x * blockDim.x + threadIdx.x;
+  if (row >= rows) return;
+  int kept = 0;
+  for (int i = 0; i < width; ++i) {
+    if (in[row * width + i] >= 0) out[row * width + kept++] = i;
+  }
+}
+
+// launch:
+// expect: race
+__global__ void kept_twice_in_each_row(const int* in, int* out, int rows, int width) {
+  const int row = blockIdx.x * blockDim.x + threadIdx.x;
+  if (row >= rows) return;
+  for (int i = 0, kept = 0; i < width; ++i) {
+    if (in[row * width + i] < 0) continue;
+    out[row * width + kept] = i;  // <- here
+    kept += 2;
+  }
+}
+
+// launch:
+// expect: ok
+__global__ void swap_across_a_bit(float* state, int bit, long pairs) {
+  __builtin_assume(bit >= 0 && bit < 30);
+  const long i = blockIdx.x * static_cast<long>(blockDim.x) + threadIdx.x;
+  if (i >= pairs) return;
+  const long first = i >> bit << (bit + 1) | (i & ((1L << bit) - 1));
+  const float saved = state[first];
+  state[first] = state[first | 1L << bit];
+  state[first | 1L << bit] = saved;
+}
+
+// launch:
+// expect: race
+__global__ void swap_with_no_room_for_the_bit(float* state, int bit, long pairs) {
+  __builtin_assume(bit >= 0 && bit < 30);
+  const long i = blockIdx.x * static_cast<long>(blockDim.x) + threadIdx.x;
+  if (i >= pairs) return;
+  const long first = i >> bit << bit | (i & ((1L << bit) - 1));
+  state[first] = state[first | 1L << bit];  // <- here
+}
