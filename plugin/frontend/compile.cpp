@@ -88,7 +88,9 @@ class Run {
     return Status::Failure;
   }
 
-  Status run_compiler(llvm::ArrayRef<const char*> arguments, clang::DiagnosticsEngine& driver_diagnostics) {
+  /// Clang is built without exceptions, and one that passed through it would leave its destructors to hang.
+  // NOLINTNEXTLINE(bugprone-exception-escape)
+  Status run_compiler(llvm::ArrayRef<const char*> arguments, clang::DiagnosticsEngine& driver_diagnostics) noexcept {
     clang::CompilerInstance compiler;
     if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), arguments, driver_diagnostics)) {
       return Status::Failure;

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include "prover/arithmetic/spelling.hpp"
 #include "prover/checks/bounds.hpp"
 #include "prover/findings.hpp"
 
@@ -22,7 +23,7 @@ void suggest(Finding& finding, const Model& proof) {
   std::vector<std::string> conditions;
   for (const auto& [condition, reason] : clauses.all())
     conditions.push_back(StringRef(condition).contains("||") ? "(" + condition + ")" : condition);
-  if (!conditions.empty()) finding.suggested_expects = join(conditions, " && ");
+  if (std::string all = join(conditions, " && "); fits_the_grammar(all)) finding.suggested_expects = std::move(all);
   finding.suggested_block = proof.hypotheses.block;
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 using namespace llvm;
 
-constexpr size_t kMaxGuesses = 40;
+constexpr size_t kMaxGuesses = 52;
 
 std::vector<AtomId> inputs_of(const Model& model, const Doubt& doubt) {
   AtomSet atoms;
@@ -47,7 +47,7 @@ std::vector<Premise> usual_premises(Model& model) {
   for (const Doubt& doubt : model.doubts) {
     for (const AtomId atom : inputs_of(model, doubt)) {
       const Formula is_natural = at_most(0, Polynomial::of(atom));
-      const Premise sign{Premise::Kind::Sign, spell(model.terms, is_natural)};
+      const Premise sign{Premise::Kind::Sign, model.terms[atom].name + " >= 0"};
       if (!is_contained(premises, sign) && !model.facts.proves(model.facts.at(*doubt.at), is_natural, Effort::Quick))
         premises.push_back(sign);
     }
@@ -110,7 +110,18 @@ std::optional<std::string> condition_against(Model& model, const Doubt& doubt) {
     for (size_t j = 0; j < i; ++j) extents.push_back(extents[i] * extents[j]);
   }
   std::vector<Formula> guesses;
-  for (const AtomId stride : untested_strides(model, doubt)) {
+  const AtomSet strides = untested_strides(model, doubt);
+  for (size_t i = 0; i < arguments; ++i) guesses.push_back(less(0, extents[i]));
+  // Columns that the caller chose, within a row.
+  for (size_t i = 0; i < arguments; ++i) {
+    std::vector<Formula> columns;
+    for (const AtomId column : strides) {
+      if (!extents[i].contains(column) && can_spell(model.terms, column))
+        columns.push_back(at_most(0, Polynomial::of(column)) && less(Polynomial::of(column), extents[i]));
+    }
+    if (!columns.empty()) guesses.push_back(Formula::all(columns));
+  }
+  for (const AtomId stride : strides) {
     for (const Polynomial& extent : extents) {
       if (!extent.contains(stride) && can_spell(model.terms, stride))
         guesses.push_back(at_most(extent, Polynomial::of(stride)));
@@ -120,13 +131,19 @@ std::optional<std::string> condition_against(Model& model, const Doubt& doubt) {
     for (size_t i = 0; i < arguments; ++i)
       guesses.push_back(equal(model.terms.divide(extents[i], unit, Rounding::TowardsZero).second, 0));
   }
+  // A guess under which the access is never made, or always traps, is no remedy.
+  Query at_access{model.facts.relevant(model.facts.at(*doubt.at), to_vector(doubt.subject), true)};
+  model.facts.add_definitions(at_access.facts);
   for (const Formula& guess : ArrayRef(guesses).take_front(kMaxGuesses)) {
     std::vector<Formula> added{guess};
     for (size_t i = 0; i < arguments; ++i) added.push_back(at_most(0, extents[i]));
     model.facts.add_definitions(added);
     Query query = doubt.query;
     append_range(query.facts, added);
-    if (model.solver.refutes(query, Effort::Quick)) return spell(model.terms, guess);
+    Query reached = at_access;
+    append_range(reached.facts, added);
+    if (model.solver.refutes(query, Effort::Quick) && !model.solver.refutes(reached, Effort::Quick))
+      return spell(model.terms, guess);
   }
   return std::nullopt;
 }

@@ -54,3 +54,13 @@ using namespace oxide::thread;
   auto slot = out.get_mut_indexed();
   if (slot && (unsigned(slot.index()) * 40503U + seed) % 3 != 0) *slot = 1;
 }
+
+/// The product in its guard may wrap round 2^64, which no clause can spell.
+[[oxide::kernel]] void wide_planes(Slice<int> out, std::size_t rows, std::size_t planes, std::size_t columns) {
+  const std::size_t i = index_1d().get();
+  if (i >= rows * columns) return;
+  for (std::size_t plane = 0; plane < planes; ++plane) {
+    for (std::size_t part = 0; part < 32; ++part)
+      out[plane * rows * 32 * columns + i / columns * 32 * columns + part * columns + i % columns] = 1;
+  }
+}

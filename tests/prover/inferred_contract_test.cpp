@@ -83,3 +83,8 @@ TEST_CASE_METHOD(Launches, "vectors are aligned") {
   CHECK_THROWS_WITH(module.vectors(stream, row(2, 8), out, 30), Contains("columns % 4 == 0"));
   CHECK_NOTHROW(module.vectors(stream, row(2, 8), out.view(4, 128), 32));
 }
+
+TEST_CASE_METHOD(Launches, "clauses on 64-bit sizes stay within the grammar") {
+  module.wide_planes(stream, row(1, 32), out, 2, 1, 2);
+  CHECK(ones() == 128);
+}

@@ -95,16 +95,21 @@ class Search {
   std::set<Polynomial> radices(const Polynomial& zero) const {
     std::map<Monomial, Polynomial> cofactors;
     std::set<Polynomial> found;
+    const auto is_input = [&](AtomId atom) { return terms_[atom].kind == AtomKind::Input; };
     Int shared_divisor = 0;
     std::optional<Monomial> shared_factor;
     for (const Term& term : zero.variable_terms()) {
       Monomial own;
       for (const AtomId atom : term.monomial) {
-        if (terms_[atom].kind != AtomKind::Input && !query_.common.contains(atom)) own = own * Monomial(atom);
+        if (!is_input(atom) && !query_.common.contains(atom)) own = own * Monomial(atom);
       }
       const Monomial cofactor = *term.monomial.divided_by(own);
       cofactors[own] = cofactors[own] + Polynomial(cofactor, term.coefficient);
       if (!cofactor.is_one()) shared_factor = common_factor(shared_factor.value_or(cofactor), cofactor);
+      // The caller may have chosen the digit, as in `first * width + column`.
+      if (own.is_one() && term.monomial.degree() == 2 && llvm::all_of(term.monomial, is_input)) {
+        for (const AtomId atom : term.monomial) found.insert(Polynomial::of(atom));
+      }
       // An atom that the threads have in common may be a digit too, as the number of the current buffer is.
       if (own.is_one() && term.monomial.degree() == 2 &&
           terms_[term.monomial.newest()].range.within({0, kLargestCommonDigit})) {

@@ -9,7 +9,9 @@ namespace oxide::prover {
 bool can_spell(const Terms& terms, AtomId atom);
 bool can_spell(const Terms& terms, llvm::ArrayRef<AtomId> atoms);
 
-std::string spell(const Terms& terms, const Polynomial& polynomial);
-std::string spell(const Terms& terms, const Formula& formula);
+/// Nothing if the grammar cannot hold it: a number is too large, or the text too long.
+std::optional<std::string> spell(const Terms& terms, const Formula& formula);
+
+bool fits_the_grammar(const std::string& condition);
 
 }  // namespace oxide::prover

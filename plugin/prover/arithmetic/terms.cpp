@@ -119,6 +119,21 @@ Polynomial Terms::as_remainder(const Polynomial& value) const {
   return value;
 }
 
+Polynomial Terms::with_digits_joined(Polynomial value) const {
+  const auto atoms = value.atoms();
+  for (const AtomId id : llvm::reverse(atoms)) {
+    const Atom& atom = (*this)[id];
+    if (atom.kind != AtomKind::Remainder || !value.contains(partner(id))) continue;
+    const Polynomial quotient = Polynomial::of(partner(id));
+    const Polynomial scale = value.divide(Polynomial::of(id)).first;
+    const unsigned degree = scale.degree() + std::max(atom.operands[0].degree(), atom.operands[1].degree() + 1);
+    if (degree <= Monomial::kMaxDegree && value.divide(quotient).first == scale * atom.operands[1] &&
+        !scale.contains(id))
+      value = value + scale * (atom.operands[0] - quotient * atom.operands[1] - Polynomial::of(id));
+  }
+  return value;
+}
+
 Polynomial Terms::choice(const Formula& condition, const Polynomial& then, const Polynomial& otherwise) {
   if (condition.is_true() || then == otherwise) return then;
   if (condition.is_false()) return otherwise;
@@ -173,14 +188,9 @@ Polynomial Terms::bitwise(AtomKind kind, const Polynomial& a, const Polynomial& 
   return result;
 }
 
-Polynomial Terms::function(const llvm::Value* origin, std::string name, std::vector<Polynomial> operands,
-                           Interval range) {
-  return Polynomial::of(intern({.kind = AtomKind::Function,
-                                .range = range,
-                                .name = std::move(name),
-                                .origin = origin,
-                                .operands = std::move(operands)})
-                            .first);
+Polynomial Terms::function(Atom atom) {
+  atom.kind = AtomKind::Function;
+  return Polynomial::of(intern(std::move(atom)).first);
 }
 
 Polynomial Terms::in_counters(Polynomial value) const {

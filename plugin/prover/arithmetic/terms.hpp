@@ -34,7 +34,7 @@ enum class AtomKind {
   PowerOfTwo,
   BitAnd,
   BitXor,
-  /// A function of which nothing is known, told apart by `origin` and `name`: a load from memory that nobody writes.
+  /// A function of which little is known, told apart by its `name`, such as a load from memory that nobody writes.
   Function,
 };
 
@@ -52,6 +52,10 @@ struct Atom {
   Formula condition;
   Rounding rounding = Rounding::Euclidean;
   bool is_zero_or_power_of_two = false;
+  /// Of a function: it is a load from memory that the caller fills.
+  bool is_callers_data = false;
+  /// Of a function: where `condition` holds, its result and its other operands tell its first.
+  bool is_one_to_one = false;
   /// Its definition only bounds it, and the data decide where it lies.
   bool is_tally = false;
   Formula definition;
@@ -82,12 +86,15 @@ class Terms {
   }
   /// The remainder that `x - x / d * d` spells, or else the value as it is.
   Polynomial as_remainder(const Polynomial& value) const;
+  /// With each `x / d * d + x % d` as `x`.
+  Polynomial with_digits_joined(Polynomial value) const;
   Polynomial choice(const Formula& condition, const Polynomial& then, const Polynomial& otherwise);
   /// Two to the power of an exponent that is first clamped to `0 .. most`.
   Polynomial two_to_the(const Polynomial& exponent, unsigned most);
   /// `BitAnd` or `BitXor` of two operands, each taken modulo 2^bits.
   Polynomial bitwise(AtomKind kind, const Polynomial& a, const Polynomial& b, unsigned bits);
-  Polynomial function(const llvm::Value* origin, std::string name, std::vector<Polynomial> operands, Interval range);
+  /// The atom of the kind `Function` that is so described.
+  Polynomial function(Atom atom);
 
   /// A quotient's remainder, or a remainder's quotient.
   AtomId partner(AtomId atom) const { return (*this)[atom].kind == AtomKind::Quotient ? atom + 2 : atom - 2; }

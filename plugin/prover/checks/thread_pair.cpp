@@ -1,5 +1,7 @@
 #include "prover/checks/thread_pair.hpp"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 namespace oxide::prover {
 namespace {
 
@@ -45,7 +47,7 @@ Formula ThreadPair::together(Spread scope) {
   return Formula::all(parts);
 }
 
-/// A function gives equal results for equal operands, and `^` can be undone.
+/// A function gives equal results for equal operands, and some, like `^`, can be undone.
 void ThreadPair::relate_functions(const AtomSet& first, const AtomSet& others, std::vector<Formula>& facts) {
   const size_t limit = facts.size() + kMaxRelations;
   for (const AtomId a : first) {
@@ -55,7 +57,7 @@ void ThreadPair::relate_functions(const AtomSet& first, const AtomSet& others, s
       const Atom& right = model_.terms[b];
       if (right.kind != left.kind || right.name != left.name || right.range != left.range || (a == b && is_common(a)))
         continue;
-      if (facts.size() >= limit || (a != b && left.kind != AtomKind::BitXor)) continue;
+      if (facts.size() >= limit || (a != b && left.kind != AtomKind::BitXor && !left.is_one_to_one)) continue;
       std::vector<Formula> agreements{equal(Polynomial::of(a), second(Polynomial::of(b)))};
       for (const auto [x, y] : llvm::zip(left.operands, right.operands)) agreements.push_back(equal(x, second(y)));
       const auto implied = [&](size_t conclusion) {
@@ -64,6 +66,7 @@ void ThreadPair::relate_functions(const AtomSet& first, const AtomSet& others, s
         return !Formula::all(premises) || agreements[conclusion];
       };
       for (size_t i = 0; i < (left.kind == AtomKind::BitXor ? agreements.size() : 1); ++i) facts.push_back(implied(i));
+      if (left.is_one_to_one) facts.push_back(!left.condition || !second(right.condition) || implied(1));
       if (left.kind != AtomKind::BitXor) continue;
       // If each thread's `x ^ bit` is the other's `x`, both are or neither is.
       for (const unsigned own : {0, 1}) {
@@ -74,6 +77,18 @@ void ThreadPair::relate_functions(const AtomSet& first, const AtomSet& others, s
       }
     }
   }
+}
+
+/// Two threads that turn out to be of one warp have what a vote or a shuffle gave it in common.
+Formula ThreadPair::agree_in_warps(const AtomSet& first, const AtomSet& others) {
+  std::vector<Formula> agreements;
+  for (const AtomId atom : first) {
+    if (scope_ > kWithinWarp && model_.terms[atom].kind == AtomKind::Opaque && others.contains(atom) &&
+        !is_common(atom) && (uniformity_.of(atom) & kWithinBlock) != 0 && (uniformity_.of(atom) & kWithinWarp) == 0 &&
+        is_in_step(atom))
+      agreements.push_back(equal(Polynomial::of(atom), Polynomial::of(twin(atom))));
+  }
+  return agreements.empty() ? true : !together(kWithinWarp) || Formula::all(agreements);
 }
 
 Query ThreadPair::query(const std::vector<Formula>& goal, Site first, Site second_site) {
@@ -109,6 +124,11 @@ Query ThreadPair::query(const std::vector<Formula>& goal, Site first, Site secon
       add(condition, side);
       model_.terms.close(condition.atoms(), closures[side]);
     }
+  }
+  if (const Formula in_warps = agree_in_warps(closures[0], closures[1]); !in_warps.is_true()) {
+    relations.push_back(in_warps);
+    const auto atoms = llvm::map_to_vector(in_warps.atoms(), original);
+    for (AtomSet& closure : closures) model_.terms.close(atoms, closure);
   }
   for (const unsigned side : {0, 1}) {
     for (const AtomId atom : closures[side]) {

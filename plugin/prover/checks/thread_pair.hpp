@@ -26,6 +26,7 @@ class ThreadPair {
  private:
   bool is_common(AtomId atom);
   bool is_in_step(AtomId atom);
+  Formula agree_in_warps(const AtomSet& first, const AtomSet& others);
   void relate_functions(const AtomSet& first, const AtomSet& second, std::vector<Formula>& facts);
 
   Model& model_;

@@ -28,16 +28,6 @@ Formula all_within(const UpperBound& bound, Int limit, Terms& terms) {
   return Formula::all(corners);
 }
 
-bool fits_the_grammar(const Formula& formula) {
-  if (!formula.is_literal()) return llvm::all_of(formula.parts(), fits_the_grammar);
-  const Polynomial& value = formula.polynomial();
-  return llvm::all_of(value.terms(), [&](const Term& term) {
-    return magnitude(term.coefficient) < power_of_two(64) ||
-           (term.monomial.is_one() && term.coefficient == power_of_two(64) &&
-            formula.kind() == Formula::Kind::NonNegative);
-  });
-}
-
 }  // namespace
 
 Formula Assumptions::is_skipped(Site site) const {
@@ -68,9 +58,8 @@ bool Assumptions::add(Site site, const std::vector<Formula>& conditions, const s
   for (const Formula& condition : conditions) {
     const Formula formula = is_skipped(site) || condition;
     if (formula.is_true()) continue;
-    const std::string text = spell(terms_, formula);
-    if (condition.is_false() || hypotheses_.refused.contains(text) || text.size() > kMaxClauseLength ||
-        !fits_the_grammar(formula))
+    const auto text = spell(terms_, formula);
+    if (condition.is_false() || !text || hypotheses_.refused.contains(*text) || text->size() > kMaxClauseLength)
       return false;
     // A bound that only an absurd launch breaks does no harm, and is not worth a second attempt without it.
     const auto is_length = [&](AtomId atom) {
@@ -80,7 +69,7 @@ bool Assumptions::add(Site site, const std::vector<Formula>& conditions, const s
     const bool is_lax = condition.is_literal() &&
                         condition.polynomial().constant() >= power_of_two(is_of_lengths ? 20 : 62) &&
                         holds_at_size(condition, power_of_two(is_of_lengths ? 28 : 40), power_of_two(20)) == true;
-    added.push_back({{text, reason}, formula, site.instruction, is_tentative && !is_lax});
+    added.push_back({{*text, reason}, formula, site.instruction, is_tentative && !is_lax});
   }
   for (Assumption& assumption : added) {
     const auto same = llvm::find_if(made_, [&](const Assumption& made) { return made.formula == assumption.formula; });

@@ -29,6 +29,7 @@ Integer Values::shift(const BinaryOperator& operation) {
       !assumptions_.require(site, is_defined, "the kernel shifts by it", true)) {
     return opaque(operation);
   }
+  if (const auto reversed = reversed_bits(operation, amount.value)) return *reversed;
   // So that a shift by `q + 1` is twice a shift by `q`.
   const Int extra = amount.value.constant();
   const bool splits = extra > 0 && extra < bits && !amount.value.as_constant() &&

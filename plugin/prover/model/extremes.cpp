@@ -102,8 +102,12 @@ class Maximiser {
     for (const Polynomial& extreme : extremes_by_definition(id, up, known)) {
       llvm::append_range(found, maximise(value.substitute(id, extreme), known));
     }
-    if (atom.kind < AtomKind::Induction)
-      llvm::append_range(found, by_facts(value, id, slope, atom.definition.conjuncts(), up, !up));
+    if (atom.kind < AtomKind::Induction) {
+      std::vector<Formula> defining = atom.definition.conjuncts();
+      // A tally is bounded by its loop's variable, which the guards bound in turn.
+      if (atom.is_tally) llvm::append_range(defining, known);
+      llvm::append_range(found, by_facts(value, id, slope, defining, up, !up));
+    }
     const Int limit = up ? atom.range.high : atom.range.low;
     const bool is_index = atom.kind == AtomKind::BlockIndex || atom.kind == AtomKind::ThreadIndex;
     const bool is_exact = is_index && (!up || atom.definition.is_true());
@@ -122,7 +126,8 @@ class Maximiser {
     if (atom.kind == AtomKind::BitAnd && up) return atom.operands;
     if (atom.kind != AtomKind::Quotient && atom.kind != AtomKind::Remainder) return {};
     const Polynomial &dividend = atom.operands[0], &divisor = atom.operands[1];
-    if (!holds(at_most(1, divisor))) return {};
+    // The solver can split a product that is zero, but not one that is at most zero.
+    if (!holds(at_most(1, divisor)) && !holds(at_most(0, divisor) && differ(divisor, 0))) return {};
     if (atom.kind == AtomKind::Remainder) {
       const bool is_non_negative = atom.rounding == Rounding::Euclidean || holds(at_most(0, dividend));
       if (!up) return {is_non_negative ? Polynomial(0) : 1 - divisor};

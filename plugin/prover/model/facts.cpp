@@ -52,7 +52,10 @@ std::vector<Formula> Facts::relevant(Site site, llvm::ArrayRef<AtomId> atoms, bo
     const bool is_wanted = touches || (all_branches && fact.kind == Fact::Kind::Branch);
     const bool bounds_scope = llvm::any_of(
         fact.formula.atoms(), [&](AtomId atom) { return in_scope(atom) && terms_[atom].kind > AtomKind::ThreadIndex; });
-    return bounds_scope || (is_wanted && terms_.all_roots(fact.formula.atoms(), is_current));
+    // Such as `threadIdx.x == winner`, wherever the winner comes from.
+    const bool singles_out =
+        touches && all_branches && fact.kind == Fact::Kind::Branch && fact.formula.kind() == Formula::Kind::Zero;
+    return bounds_scope || singles_out || (is_wanted && terms_.all_roots(fact.formula.atoms(), is_current));
   };
   std::vector<bool> taken(known.size());
   for (int pass = 0; pass < 3; ++pass) {

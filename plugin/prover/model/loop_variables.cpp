@@ -23,6 +23,42 @@ const PHINode* swap_partner(const PHINode& phi, const Loop& loop) {
   return other && other->getParent() == loop.getHeader() && &next_value(*other, loop) == &phi ? other : nullptr;
 }
 
+/// A comparison, and the predicate that holds of its operands.
+using PassedTest = std::pair<const ICmpInst*, CmpInst::Predicate>;
+
+/// What follows from a condition's outcome. Clang joins the parts of `a && b` with a phi.
+void add_passed_tests(const Value& condition, bool outcome, std::vector<PassedTest>& tests) {
+  if (const auto* test = dyn_cast<ICmpInst>(&condition))
+    tests.emplace_back(test, outcome ? test->getPredicate() : test->getInversePredicate());
+  const auto* join = dyn_cast<PHINode>(&condition);
+  if (!join) return;
+  const auto may_give_it = [&](const Use& way) { return way != ConstantInt::getBool(way->getType(), !outcome); };
+  if (count_if(join->incoming_values(), may_give_it) != 1) return;
+  const Use& way = *find_if(join->incoming_values(), may_give_it);
+  if (!isa<PHINode>(way)) add_passed_tests(*way, outcome, tests);
+  for (Block block = join->getIncomingBlock(way); Block from = block->getSinglePredecessor(); block = from) {
+    const auto* branch = dyn_cast<BranchInst>(from->getTerminator());
+    if (branch && branch->isConditional() && isa<ICmpInst>(branch->getCondition()))
+      add_passed_tests(*branch->getCondition(), branch->getSuccessor(0) == block, tests);
+  }
+}
+
+/// The tests that every whole iteration has passed.
+std::vector<PassedTest> passed_tests(const Loop& loop, const DominatorTree& dominators) {
+  SmallVector<BasicBlock*> exiting;
+  loop.getExitingBlocks(exiting);
+  std::vector<PassedTest> tests;
+  for (const BasicBlock* block : exiting) {
+    const auto* branch = dyn_cast<BranchInst>(block->getTerminator());
+    const auto* join = branch ? dyn_cast<PHINode>(branch->getCondition()) : nullptr;
+    // A flag in the header tells of the iteration before.
+    if (branch && dominators.dominates(block, loop.getLoopLatch()) &&
+        (!join || (join->getParent() == block && block != loop.getHeader())))
+      add_passed_tests(*branch->getCondition(), loop.contains(branch->getSuccessor(0)), tests);
+  }
+  return tests;
+}
+
 }  // namespace
 
 Polynomial Values::counter(const Loop& loop) {
@@ -128,21 +164,14 @@ Formula Values::kept_by_exit_tests(const PHINode& phi, const Loop& loop, AtomId 
   const Polynomial current = Polynomial::of(variable);
   const Polynomial start = terms_[variable].operands[0];
   const Polynomial step = terms_[variable].operands[1];
-  SmallVector<BasicBlock*> exiting;
-  loop.getExitingBlocks(exiting);
   std::vector<Formula> kept;
-  for (const BasicBlock* block : exiting) {
-    const auto* branch = dyn_cast<BranchInst>(block->getTerminator());
-    const auto* test = branch ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
-    if (!test || !kernel_.control.dominators().dominates(block, loop.getLoopLatch()) ||
-        !loop.isLoopInvariant(test->getOperand(1)))
-      continue;
+  for (const auto& [test, stays] : passed_tests(loop, kernel_.control.dominators())) {
+    if (!loop.isLoopInvariant(test->getOperand(1))) continue;
     const bool tests_next = test->getOperand(0) == &next_value(phi, loop);
     if ((!tests_next && test->getOperand(0) != &phi) || (test->isRelational() && test->isSigned() != is_signed))
       continue;
-    const CmpInst::Predicate stays =
-        loop.contains(branch->getSuccessor(0)) ? test->getPredicate() : test->getInversePredicate();
-    if (stays == CmpInst::ICMP_EQ || (test->isRelational() && !tests_next)) continue;
+    // Within the loop, the test of this very iteration says more.
+    if (stays == CmpInst::ICMP_EQ || (test->isRelational() && !tests_next && !is_used_after(phi, loop))) continue;
     const Site before = site_of(*loop.getLoopPreheader()->getTerminator());
     Polynomial limit;
     if (phi.getType()->isPointerTy()) {
@@ -157,7 +186,8 @@ Formula Values::kept_by_exit_tests(const PHINode& phi, const Loop& loop, AtomId 
     const Polynomial room = rises ? limit - current : current - limit;
     const Int margin = tests_next && !ICmpInst::isNonStrictPredicate(stays) ? 1 : 0;
     if (stays != CmpInst::ICMP_NE) {
-      kept.push_back(equal(counter(loop), 0) || at_most(margin, room));
+      const Polynomial tested = tests_next ? room : room.substitute(variable, current - step);
+      kept.push_back(equal(counter(loop), 0) || at_most(ICmpInst::isStrictPredicate(stays) ? 1 : 0, tested));
     } else if (step.as_constant() && !step.is_zero() && (limit - start).divide(step).second.is_zero()) {
       kept.push_back(less(room.substitute(variable, start), margin) || at_most(margin, room));
     }

@@ -73,7 +73,7 @@ bool Model::comes_from_memory(const Polynomial& value) const {
   terms.close(value.atoms(), atoms);
   return any_of(atoms, [&](AtomId id) {
     const Atom& atom = terms[id];
-    if (atom.kind == AtomKind::Function) return true;
+    if (atom.kind == AtomKind::Function) return atom.is_callers_data;
     if (atom.kind != AtomKind::Opaque || !atom.origin) return false;
     SmallVector<const Value*> work{atom.origin};
     SmallPtrSet<const Value*, 16> seen;

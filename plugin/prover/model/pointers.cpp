@@ -98,7 +98,7 @@ Pointer Values::element(const GEPOperator& element) {
   for (const auto& [index, scale] : indices)
     offset = offset + offset_of_index(*index, site_of(element)) * scale.getSExtValue();
   for (Target& target : targets) {
-    target.offset = target.offset + offset;
+    target.offset = terms_.with_digits_joined(target.offset + offset);
     target.is_null &= offset.is_zero();
   }
   return targets;

@@ -145,7 +145,7 @@ Integer Values::arithmetic(const BinaryOperator& operation) {
     if (operation.getOpcode() == Instruction::Mul) {
       result = with_range(a.value * b.value, a.range * b.range);
     } else if (operation.getOpcode() == Instruction::Add) {
-      result = with_range(a.value + b.value, a.range + b.range);
+      result = with_range(terms_.with_digits_joined(a.value + b.value), a.range + b.range);
     } else {
       result = with_range(terms_.as_remainder(a.value - b.value), a.range + -b.range);
     }
@@ -210,8 +210,11 @@ Integer Values::load(const LoadInst& load) {
   if (!load.isSimple() || origins.size() != 1 || kernel_.objects[origins.front()].is_written) return opaque(load);
   const Pointer source = pointer(*load.getPointerOperand());
   if (source.size() != 1 || source.front().object != origins.front()) return opaque(load);
-  return with_range(terms_.function(nullptr, std::to_string(origins.front()), {source.front().offset},
-                                    Interval::of_type(bits, is_read_as_signed(load))));
+  if (const auto entry = table_entry(load, source.front())) return *entry;
+  return with_range(terms_.function({.range = Interval::of_type(bits, is_read_as_signed(load)),
+                                     .name = std::to_string(origins.front()),
+                                     .operands = {source.front().offset},
+                                     .is_callers_data = true}));
 }
 
 Integer Values::call(const CallBase& call) {

@@ -125,6 +125,10 @@ class Values {
   std::optional<Polynomial> bits_in_common(const Integer& a, const Integer& b, unsigned bits, Site site);
   Polynomial masked(const Polynomial& value, Int mask);
 
+  // tables.cpp
+  std::optional<Integer> table_entry(const llvm::LoadInst& load, const Target& source);
+  std::optional<Integer> reversed_bits(const llvm::BinaryOperator& shift, const Polynomial& amount);
+
   // conditions.cpp
   Formula compute_truth(const llvm::Value& value);
   Formula compare(const llvm::ICmpInst& comparison);

@@ -8,6 +8,7 @@
 #include <llvm/IR/Operator.h>
 
 #include "ir/operations.hpp"
+#include "prover/prepare/probes.hpp"
 
 namespace oxide::prover {
 namespace {
@@ -94,6 +95,15 @@ const Value* peel_step(const Instruction& link, const PHINode& phi, const Loop& 
   return link.getOperand(1 - addend);
 }
 
+std::optional<std::int64_t> length_subscripted_by(const Value& index) {
+  for (const User* user : index.users()) {
+    const auto* probe = dyn_cast<CallBase>(user);
+    if (probe && probe_of(*probe) == Probe::Subscript)
+      return cast<ConstantInt>(probe->getArgOperand(1))->getSExtValue();
+  }
+  return std::nullopt;
+}
+
 /// What `value` adds to the variable, within one iteration.
 std::optional<Tally> growth_of(const Value& value, const PHINode& phi, const Loop& loop, unsigned& steps_left) {
   if (&value == &phi) return Tally{0, 0};
@@ -120,6 +130,10 @@ std::optional<Tally> growth_of(const Value& value, const PHINode& phi, const Loo
 }
 
 }  // namespace
+
+bool is_used_after(const PHINode& phi, const Loop& loop) {
+  return any_of(phi.users(), [&](const User* user) { return !loop.contains(cast<Instruction>(user)); });
+}
 
 std::optional<Tally> match_tally(const PHINode& phi, const Loop& loop) {
   unsigned steps_left = kMaxDepth;
@@ -165,6 +179,7 @@ std::optional<std::int64_t> guess_last_index(const PHINode& phi) {
   SmallSetVector<const Value*, 16> web;
   web.insert(&phi);
   std::optional<std::int64_t> last;
+  std::optional<std::int64_t> array_length;
   const auto consider = [&](const Value* value, std::int64_t less) {
     const auto* constant = dyn_cast<ConstantInt>(value);
     if (constant && constant->getValue().ule(kLargestRing))
@@ -180,7 +195,9 @@ std::optional<std::int64_t> guess_last_index(const PHINode& phi) {
     if (opcode == Instruction::URem || opcode == Instruction::SRem) consider(link->getOperand(1), 1);
     if (opcode == Instruction::And || opcode == Instruction::Xor) consider(link->getOperand(1), 0);
     if (opcode == Instruction::Sub) consider(link->getOperand(0), 0);
+    array_length = std::max(array_length, length_subscripted_by(*link));
     for (const User* user : link->users()) {
+      if (isa<CastInst>(user)) array_length = std::max(array_length, length_subscripted_by(*user));
       const auto* test = dyn_cast<ICmpInst>(user);
       if (test && (test->isEquality() || opcode == Instruction::Add))
         consider(test->getOperand(1), opcode == Instruction::Add ? 1 : 0);
@@ -189,7 +206,7 @@ std::optional<std::int64_t> guess_last_index(const PHINode& phi) {
       if (!isa<ConstantInt>(operand)) web.insert(operand);
     }
   }
-  return last > 0 ? last : std::nullopt;
+  return last > 0 ? last : array_length;
 }
 
 void hoist_addends(const Loop& loop) {

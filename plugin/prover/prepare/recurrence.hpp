@@ -48,8 +48,11 @@ struct Tally {
 
 std::optional<Tally> match_tally(const llvm::PHINode& phi, const llvm::Loop& loop);
 
-/// The largest value of a variable that seems to go round a ring of constant size. Only a guess.
+/// The largest value of a variable that seems to go round a ring of constant size, or to be the depth of a stack. Only
+/// a guess.
 std::optional<std::int64_t> guess_last_index(const llvm::PHINode& phi);
+
+bool is_used_after(const llvm::PHINode& phi, const llvm::Loop& loop);
 
 /// Moves the addends of every progression out of its loop.
 void hoist_addends(const llvm::Loop& loop);

@@ -43,10 +43,6 @@ bool is_counted(const Instruction& instruction) {
   return op == ir::Op::CopyAsyncCommit || op == ir::Op::AsyncCommit || op == ir::Op::TmaLoad;
 }
 
-bool is_used_after(const PHINode& phi, const Loop& loop) {
-  return any_of(phi.users(), [&](const User* user) { return !loop.contains(cast<Instruction>(user)); });
-}
-
 unsigned most_trips_worth_unrolling(const Loop& loop, ConstantLoop& run) {
   for (const auto& [phi, value] : run.take_used_variables()) {
     if (!match_progression(*cast<PHINode>(phi), loop)) return kMaxTripsWithoutClosedForm;
