@@ -295,6 +295,7 @@ Phases check_phases(Model& model, Convergence& convergence) {
       Protocol(model, convergence, place, calls).check(phases);
     } catch (const Disorder& disorder) {
       doubt(disorder);
+      model.out_of_phase.insert_range(calls);
     }
   }
   return phases;

@@ -65,6 +65,8 @@ class Model {
   /// Subscripts, bounds checks and alignments, each with the condition that should hold.
   std::vector<std::pair<const llvm::CallBase*, Formula>> conditions;
   std::vector<Doubt> doubts;
+  /// The calls on mbarriers whose phases are in doubt. A wait among them may end early, or never.
+  llvm::SmallPtrSet<const llvm::Instruction*, 4> out_of_phase;
 
   /// Whether a value is computed from what memory holds.
   bool comes_from_memory(const Polynomial& value) const;

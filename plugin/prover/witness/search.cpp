@@ -288,7 +288,7 @@ std::optional<Witness> WitnessSearch::find(Model& model, const Doubt& doubt) {
         trial->fill = fill;
         const std::int64_t allowed = std::min(steps_left_, kStepsPerTrial);
         std::int64_t left = allowed;
-        Simulator simulator(kernel_, program_, *trial, doubt);
+        Simulator simulator(model, program_, *trial, doubt);
         auto witness = simulator.run(left);
         steps_left_ -= allowed - left;
         if (!witness || (fill == Fill::Zeros && doubt.addresses_from_memory > 1 && !witness->accumulates)) continue;

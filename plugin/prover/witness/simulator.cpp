@@ -16,16 +16,17 @@ constexpr std::int64_t kStepsAfterWitness = 150'000;
 
 }  // namespace
 
-Simulator::Simulator(const Kernel& kernel, Program& program, const Trial& trial, const Doubt& doubt)
-    : kernel_(kernel),
+Simulator::Simulator(const Model& model, Program& program, const Trial& trial, const Doubt& doubt)
+    : kernel_(model.kernel),
+      out_of_phase_(model.out_of_phase),
       program_(program),
       trial_(trial),
       doubt_(doubt),
       shared_(program.shared_cells()),
       block_threads_(trial.block[0] * trial.block[1] * trial.block[2]),
-      memory_(kernel, trial) {
-  for (const Argument& argument : kernel.task.function.args()) {
-    const Address place{Objects::kParameters, kernel.task.kernel.params[argument.getArgNo()].offset};
+      memory_(kernel_, trial) {
+  for (const Argument& argument : kernel_.task.function.args()) {
+    const Address place{Objects::kParameters, kernel_.task.kernel.params[argument.getArgNo()].offset};
     shared_[program.slot(argument)] =
         argument.hasByValAttr() ? Cell{place.encode(), true} : memory_.load(place, 0, *argument.getType());
   }
@@ -43,7 +44,7 @@ Simulator::Simulator(const Kernel& kernel, Program& program, const Trial& trial,
     };
     clock.cluster = find_if(trial.blocks, is_in_cluster) - trial.blocks.begin();
     thread.cells = own_.data() + index * program.own_cells();
-    thread.block = kernel.control.blocks().front();
+    thread.block = kernel_.control.blocks().front();
     thread.step = program.steps(thread.block).data();
   }
 }
@@ -249,6 +250,7 @@ void Simulator::call(Thread& thread) {
   const Op op = step.operation.op;
   if (step.probe != Probe::None || op == Op::CheckBounds) return probe(thread);
   cell(thread, step.result) = special_register(thread);
+  const bool waits_for_phase = op == Op::MbarrierWait || op == Op::MbarrierWaitParity;
   if (op == Op::Assume || op == Op::Check || op == Op::Trap) {
     if (op != Op::Trap && (!operand(thread, 0).is_known || operand(thread, 0).bits != 0)) return;
     is_invalid_ |= op == Op::Assume || kernel_.is_plain();
@@ -260,10 +262,10 @@ void Simulator::call(Thread& thread) {
     cell(thread, step.result) = {address.encode(), operand(thread, 0).is_known && operand(thread, 1).is_known};
   } else if (op == Op::Guarded) {
     cell(thread, step.result) = {Address{kernel_.objects.of(*step.instruction)}.encode(), true};
-  } else if (op == Op::NamedBarrierSync || op == Op::NamedBarrierArrive) {
+  } else if (op == Op::NamedBarrierSync || op == Op::NamedBarrierArrive ||
+             (waits_for_phase && out_of_phase_.contains(step.instruction))) {
     thread.state = State::Stopped;
-  } else if (ir::is_collective(op) ||
-             ((op == Op::MbarrierWait || op == Op::MbarrierWaitParity) && !ir::is_trusted(*step.instruction))) {
+  } else if (ir::is_collective(op) || (waits_for_phase && !ir::is_trusted(*step.instruction))) {
     thread.state = State::Waiting;
   } else if (!copy(thread) && op == Op::Unknown) {
     // Trusted assembly that is no barrier has its footprint beside it; anything else may order or write anything.

@@ -9,7 +9,7 @@ namespace oxide::prover {
 
 class Simulator {
  public:
-  Simulator(const Kernel& kernel, Program& program, const Trial& trial, const Doubt& doubt);
+  Simulator(const Model& model, Program& program, const Trial& trial, const Doubt& doubt);
 
   /// Takes the steps that it runs from `steps_left`.
   std::optional<Witness> run(std::int64_t& steps_left);
@@ -69,6 +69,7 @@ class Simulator {
   unsigned rank_of(const manifest::Extents& block) const;
 
   const Kernel& kernel_;
+  const llvm::SmallPtrSetImpl<const llvm::Instruction*>& out_of_phase_;
   Program& program_;
   const Trial& trial_;
   const Doubt& doubt_;
