@@ -38,6 +38,9 @@ oxide_add_executable(lowering_gpu_traps_test SOURCES loops.cu gpu_traps_test.cpp
 add_test(NAME lowering.gpu_traps COMMAND lowering_gpu_traps_test)
 set_tests_properties(lowering.gpu_traps PROPERTIES SKIP_RETURN_CODE 77)
 
+oxide_add_executable(lowering_undefined_traps_test SOURCES undefined.cu undefined_traps_test.cpp ARCHITECTURES 80 CPU)
+add_test(NAME lowering.undefined_traps COMMAND lowering_undefined_traps_test)
+
 function(add_ptx_test level prefixes)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/ptx.cu)
   add_custom_command(
