@@ -17,19 +17,19 @@ std::string reason_for(Premise::Kind kind) {
                                             : "a negative size would let threads collide";
 }
 
-/// Hypotheses that the kernel's own `expects`, `assert` or `__builtin_assume` rule out would prove anything.
+}  // namespace
+
 bool is_contradictory(Model& model) {
   const auto ends = [](Block block) { return isa<ReturnInst>(block->getTerminator()); };
   const auto end = find_if(model.kernel.control.blocks(), ends);
-  if (end == model.kernel.control.blocks().end()) return true;
+  if (end == model.kernel.control.blocks().end())
+    return model.kernel.control.is_doomed(model.kernel.control.blocks().front());
   Query query{model.facts.everywhere()};
   for (const Fact* fact = model.facts.at(*(*end)->getTerminator()).facts; fact; fact = fact->older_condition)
     query.facts.push_back(fact->formula);
   model.facts.add_definitions(query.facts);
   return model.solver.refutes(query, Effort::Quick);
 }
-
-}  // namespace
 
 Stage stage_of(const Model& failed) {
   const Doubt& first = failed.doubts.front();

@@ -8,6 +8,9 @@ namespace oxide::prover {
 /// Null where nothing was found.
 using Attempt = std::unique_ptr<Model>;
 
+/// Whether the kernel's own `expects`, `assert` or `__builtin_assume` rule out the launch, which then proves anything.
+bool is_contradictory(Model& model);
+
 /// The check at which an attempt left its first doubt, in the order in which they run.
 enum class Stage { Convergence, Bounds, SharedRaces, GlobalRaces };
 Stage stage_of(const Model& failed);

@@ -8,6 +8,11 @@ namespace {
 
 using namespace llvm;
 
+Result give_up(const Task& task, const DILocation* where, const std::string& reason) {
+  return {{{.where = where, .message = "cannot prove kernel '" + task.kernel.name + "': " + reason}},
+          task.kernel.contract};
+}
+
 bool is_unsatisfiable(Model& model) {
   Query query;
   for (const std::string& condition : model.kernel.task.kernel.contract.expects)
@@ -40,6 +45,8 @@ Result prove_prepared(const Kernel& kernel) {
               .message = "no launch of kernel '" + declared.name + "' meets all of its oxide::expects"}},
             declared.contract};
   }
+  if (kernel.is_plain() && (declared.contract.block || kernel.task.grid) && is_contradictory(*model))
+    return give_up(kernel.task, nullptr, "the launch that was given breaks its own assert or __builtin_assume");
   if (!model->doubts.empty()) {
     Attempt inferred = inference.add_usual_premises(*model);
     if (!inferred) return {explanation.of_failure(*model), declared.contract};
@@ -53,18 +60,14 @@ Result prove_prepared(const Kernel& kernel) {
 }  // namespace
 
 Result prove(const Task& task) {
-  const auto give_up = [&](const DILocation* where, const std::string& reason) {
-    return Result{{{.where = where, .message = "cannot prove kernel '" + task.kernel.name + "': " + reason}},
-                  task.kernel.contract};
-  };
   try {
     if (task.function.arg_size() != task.kernel.params.size())
-      return give_up(nullptr, "its parameters are not understood");
+      return give_up(task, nullptr, "its parameters are not understood");
     DimensionsRead read;
-    if (const auto failure = prepare(task, read)) return give_up(failure->where, failure->reason);
+    if (const auto failure = prepare(task, read)) return give_up(task, failure->where, failure->reason);
     return prove_prepared(Kernel(task, read));
   } catch (const TooComplex& limit) {
-    return give_up(nullptr, limit.what());
+    return give_up(task, nullptr, limit.what());
   }
 }
 

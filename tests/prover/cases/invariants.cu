@@ -1,4 +1,5 @@
 // Indices that only an invariant, a table or a vote bounds, each beside a near miss.
+#include <cassert>
 
 // launch:
 // expect: ok
@@ -149,4 +150,20 @@ __global__ void digits_put_back(float* out, int rows, int columns) {
 __global__ void stated_shape_collides(float* out) {
   __builtin_assume(blockDim.x == 64);
   out[blockIdx.x * size_t{32} + threadIdx.x] = 1;  // <- here
+}
+
+// launch: --block=128
+// expect: unproven
+// says: breaks its own assert
+__global__ void launched_against_its_assumption(float* out) {
+  __builtin_assume(blockDim.x == 64);
+  out[0] = 1;
+}
+
+// launch: --block=128
+// expect: unproven
+// says: breaks its own assert
+__global__ void launched_against_its_assertion(float* out) {
+  assert(blockDim.x == 64);
+  out[0] = 1;
 }
