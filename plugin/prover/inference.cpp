@@ -25,8 +25,11 @@ bool is_contradictory(Model& model) {
   if (end == model.kernel.control.blocks().end())
     return model.kernel.control.is_doomed(model.kernel.control.blocks().front());
   Query query{model.facts.everywhere()};
-  for (const Fact* fact = model.facts.at(*(*end)->getTerminator()).facts; fact; fact = fact->older_condition)
-    query.facts.push_back(fact->formula);
+  // The exits of loops say nothing about the launch, and would make the query as long as the kernel.
+  const auto is_of_launch = [&](AtomId root) { return model.terms[root].kind <= AtomKind::ThreadIndex; };
+  for (const Fact* fact = model.facts.at(*(*end)->getTerminator()).facts; fact; fact = fact->older_condition) {
+    if (model.terms.all_roots(fact->formula.atoms(), is_of_launch)) query.facts.push_back(fact->formula);
+  }
   model.facts.add_definitions(query.facts);
   return model.solver.refutes(query, Effort::Quick);
 }
