@@ -96,13 +96,13 @@ Stream Stream::borrow(const Context& context, void* handle) {
 }
 
 Context Stream::context() const { return detail::Internals::context(runtime_); }
-void Stream::sync() const { runtime_->sync(*timeline_); }
-Event Stream::record() const { return Event(timeline_->queue().mark(/*timed=*/true)); }
+void Stream::sync() const { runtime_->sync(*detail::Internals::timeline(*this)); }
+Event Stream::record() const { return Event(detail::Internals::timeline(*this)->queue().mark(/*timed=*/true)); }
 CUstream_st* Stream::native_handle() const { return timeline_->queue().native_handle(); }
 
 void Stream::wait(const Event& event) const {
   require_same_backend(runtime_->is_gpu() == (event.native_handle() != nullptr), "make a stream wait for an event");
-  timeline_->queue().follow(event.marker_);
+  detail::Internals::timeline(*this)->queue().follow(event.marker_);
 }
 
 }  // namespace oxide

@@ -103,6 +103,8 @@ class Marker {
 class Queue {
  public:
   virtual ~Queue() = default;
+  /// Throws LaunchError if its owner has made it record work for later, beyond the library's ordering and lifetimes.
+  virtual void refuse_if_captured() const {}
   virtual void submit(const Command& command) = 0;
   virtual void replay(const Recording& recording) = 0;
   virtual std::shared_ptr<Marker> mark(bool timed) = 0;

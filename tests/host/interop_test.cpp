@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+
 #include <oxide/dlpack.hpp>
 
 #include "fixture.hpp"
@@ -19,6 +21,12 @@ struct ForeignTensor {
 bool has_gpu() {
   if (Context::gpu_count() == 0) WARN("skipped: no GPU");
   return Context::gpu_count() > 0;
+}
+
+/// Calls the driver as another library would.
+template <class... Arguments>
+int call_driver(const char* name, Arguments... arguments) {
+  return reinterpret_cast<int (*)(Arguments...)>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), name))(arguments...);
 }
 
 }  // namespace
@@ -94,6 +102,32 @@ TEST_CASE("a borrowed stream may be destroyed after its last use", "[gpu]") {
     with.module.slow_copy(borrowed, over(2), Buffer::from_host(borrowed, {1, 2}), out, Fixture::kSlow);
   }
   CHECK(out.to_host(with.other) == Values{1, 2});
+}
+
+TEST_CASE("a borrowed stream is refused while its owner captures it, and the capture survives", "[gpu]") {
+  if (!has_gpu()) return;
+  const Fixture with;
+  Buffer in = with.buffer({1, 2});
+  Buffer out = with.zeros(2);
+  const Event earlier = with.stream.record();
+  const Stream borrowed = Stream::borrow(with.context, with.other.native_handle());
+  REQUIRE(call_driver("cuCtxSetCurrent", with.context.native_handle()) == 0);
+  REQUIRE(call_driver("cuStreamBeginCapture_v2", borrowed.native_handle(), /*mode=*/0) == 0);
+
+  CHECK_REFUSED(with.module.add(borrowed, over(2), in, in, out), "being captured");
+  CHECK_REFUSED(out.to_host(borrowed), "being captured");
+  CHECK_REFUSED(Buffer::zeroed(borrowed, 1), "being captured");
+  CHECK_REFUSED(out.zero_async().start(borrowed).sync(), "being captured");
+  CHECK_REFUSED(run_foreign(borrowed, {reads(in)}, [] { FAIL("it ran"); }), "being captured");
+  CHECK_REFUSED(borrowed.record(), "being captured");
+  CHECK_REFUSED(borrowed.wait(earlier), "being captured");
+  CHECK_REFUSED(borrowed.sync(), "being captured");
+
+  void* graph = nullptr;
+  REQUIRE(call_driver("cuStreamEndCapture", borrowed.native_handle(), &graph) == 0);
+  CHECK(call_driver("cuGraphDestroy", graph) == 0);
+  with.module.add(borrowed, over(2), in, in, out);
+  CHECK(out.to_host(borrowed) == Values{2, 4});
 }
 
 TEST_CASE("independent work overlaps on a GPU", "[gpu]") {

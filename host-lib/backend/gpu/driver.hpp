@@ -63,6 +63,7 @@
   F(cuStreamCreate)                              \
   F(cuStreamDestroy)                             \
   F(cuStreamGetCtx)                              \
+  F(cuStreamIsCapturing)                         \
   F(cuStreamSynchronize)                         \
   F(cuStreamWaitEvent)                           \
   F(cuTensorMapEncodeTiled)

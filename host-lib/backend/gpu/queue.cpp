@@ -40,6 +40,13 @@ class GpuQueue final : public Queue {
   GpuQueue(std::shared_ptr<Gpu> gpu, std::shared_ptr<CUstream_st> stream)
       : gpu_(std::move(gpu)), stream_(std::move(stream)) {}
 
+  void refuse_if_captured() const override {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    gpu_->check(gpu_->enter()->cuStreamIsCapturing(stream_.get(), &status), "use a borrowed stream");
+    if (status != CU_STREAM_CAPTURE_STATUS_NONE)
+      throw LaunchError("cannot use a stream while it is being captured: make the graph with record()");
+  }
+
   void submit(const Command& command) override {
     std::visit([this](const auto& each) { run(each); }, command);
   }
