@@ -42,8 +42,9 @@ class Registry {
   std::unordered_map<const void*, Registration> stubs_;
 };
 
-[[noreturn]] void refuse_plain_kernel(const std::string& symbol) {
-  throw LaunchError("cannot launch '" + symbol + "': it has no contract, as only an [[oxide::kernel]] does");
+[[noreturn]] void refuse_plain_kernel(const std::string& symbol, const std::string& other_cause = "") {
+  throw LaunchError("cannot launch '" + symbol + "': it has no contract, as only an [[oxide::kernel]] does" +
+                    other_cause);
 }
 
 }  // namespace
@@ -67,7 +68,7 @@ Launcher& SourceKernels::load(const void* stub) {
   const RegisteredKernel kernel = runtime_.backend().find_registered(stub);
   Unit& unit = units_.try_emplace(kernel.module, runtime_, kernel).first->second;
   if (Launcher* found = unit.launcher(kernel.symbol)) return *found;
-  refuse_plain_kernel(kernel.symbol);
+  refuse_plain_kernel(kernel.symbol, ", and in a program linked with -fgpu-rdc only in one file");
 }
 
 }  // namespace oxide::detail
