@@ -98,7 +98,8 @@ class Run {
     prepare_llvm(compiler.getFrontendOpts().LLVMArgs);
     compiler.getFrontendOpts().DisableFree = compiler.getCodeGenOpts().DisableFree = false;
     compiler.createVirtualFileSystem(files_);
-    compiler.createDiagnostics(new clang::TextDiagnosticPrinter(log_, compiler.getDiagnosticOpts()));
+    compiler.createDiagnostics(
+        std::make_unique<clang::TextDiagnosticPrinter>(log_, compiler.getDiagnosticOpts()).release());
     compiler.setVerboseOutputStream(llvm::nulls());
 
     std::unique_ptr<clang::FrontendAction> main_action = clang::CreateFrontendAction(compiler);

@@ -110,6 +110,7 @@ std::optional<std::string> condition_against(Model& model, const Doubt& doubt) {
     for (size_t j = 0; j < i; ++j) extents.push_back(extents[i] * extents[j]);
   }
   std::vector<Formula> guesses;
+  guesses.reserve(arguments);
   const AtomSet strides = untested_strides(model, doubt);
   for (size_t i = 0; i < arguments; ++i) guesses.push_back(less(0, extents[i]));
   // Columns that the caller chose, within a row.

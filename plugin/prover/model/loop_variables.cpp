@@ -110,7 +110,7 @@ Integer Values::tally(const PHINode& phi, const Loop& loop, const Tally& growth)
 std::optional<Integer> Values::ring_index(const PHINode& phi) {
   const auto last = hypotheses_.wrapping.contains(&phi) ? std::nullopt : guess_last_index(phi);
   if (!last) return std::nullopt;
-  const Integer index = opaque(phi, Interval{0, *last});
+  Integer index = opaque(phi, Interval{0, *last});
   unconfirmed_ranges_.emplace_back(&phi, index.range);
   return index;
 }
