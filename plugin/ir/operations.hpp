@@ -137,6 +137,9 @@ std::string describe(const llvm::CallBase& call);
 /// Whether the table knows this function of `oxide::primitive`, so that it must stay a call until lowering.
 bool is_primitive(const llvm::Function& function);
 
+/// Those whose first operand names the lanes that take part.
+constexpr bool is_warp_operation(Op op) { return op >= Op::WarpSync && op <= Op::WarpReduce; }
+
 /// Barriers and warp operations.
 constexpr bool is_collective(Op op) { return (op >= Op::BlockBarrier && op <= Op::WarpReduce) || op == Op::Converged; }
 

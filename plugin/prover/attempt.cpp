@@ -15,7 +15,7 @@ void run_checks(Model& model, bool stop_at_first) {
   Convergence convergence(model, lanes, uniformity);
   const Barriers barriers = convergence.check();
   const Phases phases = check_phases(model, convergence);
-  check_sequences(model, barriers, phases);
+  check_sequences(model, lanes, barriers, phases);
   if (!is_over()) check_bounds(model, uniformity);
   if (!is_over()) check_races(model, uniformity, barriers, phases, stop_at_first);
 }

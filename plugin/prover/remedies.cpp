@@ -74,20 +74,19 @@ std::vector<manifest::Extents> block_shapes(const Model& model) {
         !is_contained(shapes, shape))
       shapes.push_back(shape);
   };
-  if (bounds && !kernel.read.block[1]) add(bounds->max_threads, 1);
-  for (ObjectId id = 0; id < kernel.objects.size() && !kernel.read.block[1]; ++id) {
-    const Object& object = kernel.objects[id];
-    if (object.kind == Object::Kind::Shared && *object.size / object.element_size > kWarpSize)
-      add(*object.size / object.element_size, 1);
-  }
   if (kernel.read.block[1]) {
     for (const auto& [x, y] :
          {std::pair{32, 32}, {16, 16}, {32, 16}, {32, 8}, {32, 4}, {8, 8}, {16, 8}, {16, 4}, {64, 4}, {32, 2}})
       add(x, y);
+    return shapes;
   }
-  for (const unsigned x : {256, 128, 512, 1024, 64, 32}) {
-    if (!kernel.read.block[1]) add(x, 1);
+  if (bounds) add(bounds->max_threads, 1);
+  for (ObjectId id = 0; id < kernel.objects.size(); ++id) {
+    const Object& object = kernel.objects[id];
+    if (object.kind == Object::Kind::Shared && *object.size / object.element_size > kWarpSize)
+      add(*object.size / object.element_size, 1);
   }
+  for (const unsigned x : {256, 128, 512, 1024, 64, 32}) add(x, 1);
   return shapes;
 }
 

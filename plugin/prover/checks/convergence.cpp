@@ -20,6 +20,8 @@ std::string who(Spread scope, FindingKind kind) {
          " reaches this barrier";
 }
 
+Spread scope_of_group(Int threads) { return is_power_of_two(threads) ? threads - 1 : kWithinBlock; }
+
 const Value* condition_of(Block branch) { return branch->getTerminator()->getOperand(0); }
 
 }  // namespace
@@ -294,8 +296,7 @@ void Convergence::check_named_barrier(const CallBase& call, Barriers& barriers) 
 
 void Convergence::check_group(const CallBase& call) {
   const Int threads = model_.values.integer(*call.getArgOperand(0)).value.as_constant().value_or(0);
-  require(call, is_power_of_two(threads) ? threads - 1 : kWithinBlock,
-          threads == 0 ? FindingKind::DivergentBarrier : FindingKind::DivergentWarp);
+  require(call, scope_of_group(threads), threads == 0 ? FindingKind::DivergentBarrier : FindingKind::DivergentWarp);
   const Formula is_whole =
       threads == 0 ? true : equal(model_.terms.remainder(model_.launch.block_threads(), threads), 0);
   const Polynomial whole_groups =
@@ -312,7 +313,7 @@ void Convergence::check_group(const CallBase& call) {
 
 void Convergence::check_uniform(const CallBase& call) {
   const Int threads = model_.values.integer(*call.getArgOperand(1)).value.as_constant().value_or(0);
-  const Spread scope = is_power_of_two(threads) ? threads - 1 : kWithinBlock;
+  const Spread scope = scope_of_group(threads);
   const Value& operand = *call.getArgOperand(0);
   if ((uniformity_.of(operand) & scope) == 0 || ir::is_trusted(call)) return;
   const Polynomial value = model_.values.integer(operand).value;
@@ -340,7 +341,7 @@ Barriers Convergence::check() {
       }
     } else if (op == Op::NamedBarrierSync || op == Op::NamedBarrierArrive) {
       check_named_barrier(*call, barriers);
-    } else if (op >= Op::WarpSync && op <= Op::WarpReduce) {
+    } else if (ir::is_warp_operation(op)) {
       check_warp_operation(*call, barriers);
     } else if (op == Op::Converged) {
       check_group(*call);

@@ -106,8 +106,17 @@ class Protocol {
     return model_.values.integer(*call.getArgOperand(position)).value;
   }
 
+  /// A polynomial's value, or a formula's truth, in the thread and the block at hand.
+  auto in_thread(const auto& expression) {
+    return model_.terms.evaluate(expression, [&](AtomId atom) {
+      return ranks_ > 1 && model_.launch.cluster_rank() == Polynomial::of(atom)
+                 ? std::optional<Int>(rank_)
+                 : model_.launch.in_thread(atom, thread_);
+    });
+  }
+
   Int constant(const CallBase& call, unsigned position) {
-    const auto value = model_.terms.evaluate(operand(call, position), [&](AtomId atom) { return in_thread(atom); });
+    const auto value = in_thread(operand(call, position));
     if (!value) throw Disorder{&call, "its bytes, or its blocks, are not decided by the thread's place"};
     return *value;
   }
@@ -162,12 +171,7 @@ class Protocol {
 
   std::optional<bool> may_take(Block from, Block to) {
     if (!branches_.contains(model_.kernel.control.index(from))) return std::nullopt;
-    return model_.terms.evaluate(model_.values.edge(from, to), [&](AtomId atom) { return in_thread(atom); });
-  }
-
-  std::optional<Int> in_thread(AtomId atom) {
-    return ranks_ > 1 && model_.launch.cluster_rank() == Polynomial::of(atom) ? std::optional<Int>(rank_)
-                                                                              : model_.launch.in_thread(atom, thread_);
+    return in_thread(model_.values.edge(from, to));
   }
 
   /// Threads that agree on all of these do the same to the barrier.
@@ -175,8 +179,7 @@ class Protocol {
     std::vector<std::optional<Int>> taken;
     for (const CallBase* call : calls_) {
       if (op(*call) != Op::MbarrierArriveExpectTx && op(*call) != Op::TmaLoad) continue;
-      const Polynomial amount = operand(*call, op(*call) == Op::TmaLoad ? 4 : 1);
-      taken.push_back(model_.terms.evaluate(amount, [&](AtomId atom) { return in_thread(atom); }));
+      taken.push_back(in_thread(operand(*call, op(*call) == Op::TmaLoad ? 4 : 1)));
     }
     for (const unsigned index : branches_) {
       const Block branch = model_.kernel.control.blocks()[index];

@@ -98,8 +98,8 @@ class RaceCheck {
       if (is_unordered(footprint.hull)) unordered.push_back(index);
     }
     for (const auto [index, first] : enumerate(footprints)) {
-      if (all_of(make_second_range(kinds), [&](const Footprint* second) { return are_always_apart(first, *second); }) &&
-          pairs_.narrower)
+      if (pairs_.narrower &&
+          all_of(make_second_range(kinds), [&](const Footprint* second) { return are_always_apart(first, *second); }))
         continue;
       for (const size_t other : unordered) {
         if ((other >= index || !is_unordered(first.hull) || !pairs_.narrower) && !is_done(object))

@@ -32,8 +32,8 @@ using Constants = DenseMap<const Value*, Constant*>;
 
 class SequenceCheck {
  public:
-  SequenceCheck(Model& model, const Barriers& barriers, const Phases& phases)
-      : model_(model), barriers_(barriers), phases_(phases) {}
+  SequenceCheck(Model& model, const Lanes& lanes, const Barriers& barriers, const Phases& phases)
+      : model_(model), lanes_(lanes), barriers_(barriers), phases_(phases) {}
 
   /// No event parts a warpgroup, so the first thread of each stands for it.
   void run() {
@@ -146,9 +146,7 @@ class SequenceCheck {
       return to == (choice ? choice->findCaseValue(tested)->getCaseSuccessor()
                            : branch->getSuccessor(tested->isZero() ? 1 : 0));
     }
-    const auto in_thread = [&](AtomId atom) { return model_.launch.in_thread(atom, thread); };
-    return model_.launch.listed_threads() == 0 ||
-           model_.terms.evaluate(model_.values.edge(from, to), in_thread) != false;
+    return model_.launch.listed_threads() == 0 || lanes_.in_thread(model_.values.edge(from, to), thread) != false;
   }
 
   /// Propagates constants apart for each history, so that a flag which an event sets decides the branches on it.
@@ -181,6 +179,7 @@ class SequenceCheck {
   }
 
   Model& model_;
+  const Lanes& lanes_;
   const Barriers& barriers_;
   const Phases& phases_;
   std::set<const CallBase*> reported_;
@@ -188,8 +187,8 @@ class SequenceCheck {
 
 }  // namespace
 
-void check_sequences(Model& model, const Barriers& barriers, const Phases& phases) {
-  SequenceCheck(model, barriers, phases).run();
+void check_sequences(Model& model, const Lanes& lanes, const Barriers& barriers, const Phases& phases) {
+  SequenceCheck(model, lanes, barriers, phases).run();
 }
 
 }  // namespace oxide::prover

@@ -6,6 +6,6 @@
 namespace oxide::prover {
 
 /// Adds to the model's doubts.
-void check_sequences(Model& model, const Barriers& barriers, const Phases& phases);
+void check_sequences(Model& model, const Lanes& lanes, const Barriers& barriers, const Phases& phases);
 
 }  // namespace oxide::prover

@@ -184,11 +184,11 @@ Formula Values::kept_by_exit_tests(const PHINode& phi, const Loop& loop, AtomId 
     }
     const bool rises = stays == CmpInst::ICMP_NE ? step.constant() > 0 : ICmpInst::isLT(stays) || ICmpInst::isLE(stays);
     const Polynomial room = rises ? limit - current : current - limit;
-    const Int margin = tests_next && !ICmpInst::isNonStrictPredicate(stays) ? 1 : 0;
     if (stays != CmpInst::ICMP_NE) {
       const Polynomial tested = tests_next ? room : room.substitute(variable, current - step);
       kept.push_back(equal(counter(loop), 0) || at_most(ICmpInst::isStrictPredicate(stays) ? 1 : 0, tested));
     } else if (step.as_constant() && !step.is_zero() && (limit - start).divide(step).second.is_zero()) {
+      const Int margin = tests_next ? 1 : 0;
       kept.push_back(less(room.substitute(variable, start), margin) || at_most(margin, room));
     }
   }

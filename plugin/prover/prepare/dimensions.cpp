@@ -34,8 +34,8 @@ void note_dimension(const CallBase& call, const ir::Operation& operation, Dimens
   if (op == Op::ThreadIndex || op == Op::BlockSize) read.block[operation.dimension] = true;
   if (op == Op::BlockIndex || op == Op::GridSize) read.grid[operation.dimension] = true;
   if (op == Op::LaneIndex || (op >= Op::WarpSync && op <= Op::ActiveMask)) read.block[0] = true;
-  read.uses_warps |= (op >= Op::WarpSync && op <= Op::WarpReduce) ||
-                     (op == Op::Converged && !cast<Constant>(call.getArgOperand(0))->isNullValue());
+  read.uses_warps |=
+      ir::is_warp_operation(op) || (op == Op::Converged && !cast<Constant>(call.getArgOperand(0))->isNullValue());
   read.uses_clusters |=
       op == Op::ClusterRank || op == Op::ClusterSize || op == Op::ClusterSync || op == Op::MapSharedRank;
 }

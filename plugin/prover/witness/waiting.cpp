@@ -8,10 +8,9 @@ namespace oxide::prover {
 namespace {
 
 using namespace llvm;
+using ir::is_warp_operation;
 using ir::Op;
 using ir::Variant;
-
-bool is_warp_operation(Op op) { return op >= Op::WarpSync && op <= Op::WarpReduce; }
 
 }  // namespace
 
